@@ -1,0 +1,1 @@
+"""Effects, grades and projections: arrays in, results out."""

@@ -1,0 +1,1 @@
+"""Folds, outcome models, scores and learners: slow, and cached."""

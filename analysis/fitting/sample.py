@@ -1,0 +1,89 @@
+"""The arrays that learners take, split into folds, and the predictions that they give."""
+
+from dataclasses import dataclass, replace
+from typing import Self
+
+import numpy as np
+
+from analysis.arrays import Floats, Ints, Mask
+
+FOLDS = 10
+FIRST_GRADED_FOLD = 2
+HALFWAY_FOLD = 5
+"""Comparison models train on the folds before this one and are graded on the rest."""
+
+
+@dataclass(frozen=True)
+class Sample:
+    x: Floats
+    """Rows by features. Categories are codes, commonest first; blanks are NaN."""
+    categorical: tuple[bool, ...]
+    arm: Ints
+    """0 for the control, then the offers."""
+    outcome: Floats
+    funnel: Floats
+    """Rows by earlier outcomes, which may be learnt from but are never features."""
+    propensity: Floats
+    """Rows by arms."""
+    cluster: Ints | None
+    fold: Ints
+
+    @property
+    def arms(self) -> int:
+        return int(self.propensity.shape[1])
+
+    def __len__(self) -> int:
+        return len(self.arm)
+
+    def take(self, rows: Ints | Mask | slice) -> Self:
+        return replace(
+            self,
+            x=self.x[rows],
+            arm=self.arm[rows],
+            outcome=self.outcome[rows],
+            funnel=self.funnel[rows],
+            propensity=self.propensity[rows],
+            cluster=None if self.cluster is None else self.cluster[rows],
+            fold=self.fold[rows],
+        )
+
+
+@dataclass(frozen=True)
+class Prediction:
+    """What a model expects of each customer."""
+
+    uplift: Floats
+    """Rows by offers, in the outcome's own units and sign."""
+    baseline: Floats
+    """The outcome without any offer."""
+    buying: Floats
+    """Rows by offers: the chance of an outcome above zero under the offer."""
+
+    def take(self, rows: Ints | Mask | slice) -> "Prediction":
+        return Prediction(self.uplift[rows], self.baseline[rows], self.buying[rows])
+
+
+@dataclass(frozen=True)
+class OutcomeModels:
+    """Rows by arms, each predicted by models that never saw the row's fold."""
+
+    mean: Floats
+    buying: Floats
+
+
+def assign_folds(arm: Ints, bought: Mask, cluster: Ints | None, seed: int) -> Ints:
+    """Deal whole clusters into folds at random, evenly by arm and by whether they bought."""
+    stratum = 2 * arm.astype(np.int16) + bought
+    if cluster is not None:
+        stratum = stratum[np.unique(cluster, return_index=True)[1]]
+    shuffled = np.random.default_rng(seed).permutation(len(stratum))
+    fold = np.empty(len(stratum), np.int8)
+    fold[shuffled[np.argsort(stratum[shuffled], kind="stable")]] = np.arange(len(fold)) % FOLDS
+    return fold if cluster is None else fold[cluster]
+
+
+def bounded(rows: Ints, limit: int, seed: int) -> Ints:
+    """At most `limit` of `rows`, drawn at random and kept in order."""
+    if len(rows) <= limit:
+        return rows
+    return np.sort(np.random.default_rng(seed).choice(rows, limit, replace=False))

@@ -1,0 +1,1 @@
+"""Read a table, give its columns their roles and encode the features."""

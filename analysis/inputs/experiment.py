@@ -1,0 +1,64 @@
+"""An experiment's rows, with every column in its role."""
+
+from dataclasses import dataclass
+from typing import Literal
+
+import pandas as pd
+
+from analysis.arrays import Floats, Ints
+
+
+@dataclass(frozen=True)
+class Feature:
+    """How one column is encoded: a number as itself, a date as days since 1970, a category as
+    its place in `levels` (commonest first). Blanks and unseen levels are NaN."""
+
+    name: str
+    kind: Literal["number", "date", "category"]
+    levels: tuple[str, ...] = ()
+
+
+@dataclass(frozen=True)
+class RowCounts:
+    """Where the input's rows went."""
+
+    read: int
+    other_arms: int
+    blank_outcomes_dropped: int
+    blank_outcomes_zeroed: int
+
+
+@dataclass(frozen=True)
+class Experiment:
+    """The rows analysed, in an order that depends on their content and not on the file's."""
+
+    arms: tuple[str, ...]
+    """Labels: the control, then the offers."""
+    arm: Ints
+    """Each row's place in `arms`."""
+    outcome: Floats
+    funnel: Floats
+    """Rows by earlier outcomes."""
+    features: tuple[Feature, ...]
+    x: Floats
+    """Rows by features, encoded, as float32."""
+    propensity: Floats | None
+    """Rows by arms: the chance of each arm. None where it is to be estimated."""
+    block: Ints | None
+    cluster: Ints | None
+    """Rows that share an id share a number, from 0 up. None where no id repeats."""
+    ids: pd.Series | None
+    tiebreak: Ints
+    """A uint64 hash of the id, or else of the features, that orders tied customers."""
+    position: Ints
+    """Each row's place among the input's rows."""
+    truth: Floats | None
+    """Rows by offers: the true effects of a simulation."""
+    counts: RowCounts
+
+    @property
+    def offers(self) -> tuple[str, ...]:
+        return self.arms[1:]
+
+    def __len__(self) -> int:
+        return len(self.arm)

@@ -1,0 +1,1 @@
+"""Wording, figures and templates. Reads the JSON tables only."""

@@ -1,0 +1,1 @@
+"""Send lists, for the tested customers and for new ones."""

@@ -1,0 +1,1 @@
+"""Simulated experiments whose true effects are known."""

@@ -1,0 +1,291 @@
+"""The validated study: what to fit and, apart from it, the economics."""
+
+import re
+from pathlib import Path
+from typing import Annotated, Any, Literal, Self
+
+from pydantic import (
+    AfterValidator,
+    BaseModel,
+    BeforeValidator,
+    ConfigDict,
+    Field,
+    ValidationError,
+    model_validator,
+)
+
+from analysis.errors import InputError, suggest
+
+FORMAT_VERSION = 1
+_NUMBER = re.compile(r"([-+]?(?:\d+\.?\d*|\.\d+)(?:[eE][-+]?\d+)?)\s*(%?)")
+_DRESSED_NUMBER = re.compile(r"\W*\d[\d\W]*|[-+]?\.?(nan|inf)", re.IGNORECASE)
+
+
+def _number_or_name(given: Any) -> tuple[float | str, bool]:
+    """A number, and whether it was a percentage; or else a column's name."""
+    text = str(given).strip()
+    if match := _NUMBER.fullmatch(text):
+        return float(match[1]) / (100 if match[2] else 1), bool(match[2])
+    if not isinstance(given, str) or not text or _DRESSED_NUMBER.fullmatch(text):
+        raise ValueError(f"cannot read {text!r}. Write a plain number with a point, such as 0.25")
+    return text, False
+
+
+def _margin(given: Any) -> float | str:
+    margin, percent = _number_or_name(given)
+    if isinstance(margin, str) or 0 < margin <= 1:
+        return margin
+    if 1 < margin <= 100 and not percent:
+        raise ValueError(
+            f"{margin:g} is more than the whole sale. Write {margin / 100:g} or {margin:g}%"
+        )
+    raise ValueError(f"{given} must be above 0 and at most 1 (100%), such as 0.35 or 35%")
+
+
+def _cost(given: Any) -> float | str:
+    cost, percent = _number_or_name(given)
+    if percent:
+        raise ValueError("must be an amount per contact. A share of spend goes under `discount`")
+    if not isinstance(cost, str) and cost < 0:
+        raise ValueError(f"{given} is negative. Write what one contact costs, such as 0.10")
+    return cost
+
+
+def _by_offer(parse: Any) -> BeforeValidator:
+    def one_or_each(given: Any) -> Any:
+        if isinstance(given, dict):
+            return {str(offer).strip(): parse(entry) for offer, entry in given.items()}
+        return parse(given)
+
+    return BeforeValidator(one_or_each)
+
+
+class Quantity(BaseModel, frozen=True):
+    """An amount, or a share that was written as a percentage."""
+
+    size: float
+    is_share: bool
+
+    def __str__(self) -> str:
+        return f"{self.size * 100:.12g}%" if self.is_share else f"{self.size:.12g}"
+
+
+def _quantity(given: Any) -> Quantity:
+    size, percent = _number_or_name(str(given))
+    if isinstance(size, str) or size < 0 or (percent and size >= 1):
+        raise ValueError(f"{given} must be an amount such as 10, or a share below 100% such as 10%")
+    return Quantity(size=size, is_share=percent)
+
+
+def _volume(given: Any) -> Quantity:
+    cap = _quantity(given)
+    if not cap.is_share and not cap.size.is_integer():
+        raise ValueError(f"{given} must be a whole number of contacts, or a share such as 20%")
+    return cap
+
+
+def _propensity(given: Any) -> float | str:
+    share, _ = _number_or_name(given)
+    if not isinstance(share, str) and not 0 < share < 1:
+        raise ValueError(f"{given} must lie between 0 and 1, such as 0.5 or 50%")
+    return share
+
+
+def _label(given: Any) -> Any:
+    return str(given).strip() if isinstance(given, str | int | float) else given
+
+
+def _distinct(names: tuple[str, ...]) -> tuple[str, ...]:
+    if repeated := [name for name in names if names.count(name) > 1]:
+        raise ValueError(f"{repeated[0]!r} is listed twice. Keep one")
+    return names
+
+
+def _currency(code: str) -> str:
+    if not re.fullmatch(r"[A-Za-z]{3}", code):
+        raise ValueError(f"{code!r} is not a three-letter code such as USD or EUR")
+    return code.upper()
+
+
+Label = Annotated[str, BeforeValidator(_label), Field(min_length=1)]
+Labels = Annotated[
+    tuple[Label, ...],
+    BeforeValidator(lambda given: [given] if isinstance(given, str) else given),
+    AfterValidator(_distinct),
+]
+
+
+class _Section(BaseModel):
+    model_config = ConfigDict(frozen=True, extra="forbid", allow_inf_nan=False, defer_build=True)
+
+    @model_validator(mode="before")
+    @classmethod
+    def _known_keys(cls, given: Any) -> Any:
+        if not isinstance(given, dict):
+            return given
+        for key in given:
+            if key not in cls.model_fields:
+                raise ValueError(f"unknown key {key!r}. {suggest(str(key), cls.model_fields)}")
+        return {key: entry for key, entry in given.items() if entry is not None}
+
+
+class FileFormat(_Section):
+    """Answers for what a data file leaves ambiguous."""
+
+    sheet: Label | None = None
+    encoding: Label | None = None
+    decimal: Literal[".", ","] | None = None
+    dates: Literal["day_first", "month_first"] | None = None
+
+
+class Units(_Section):
+    """The nouns that the documents use."""
+
+    customer: Label = "customer"
+    customers: Label = "customers"
+    offer: Label = "offer"
+    contact: Label = "contact"
+    """The verb for giving someone the offer."""
+    outcome: Label | None = None
+    """What the outcome is called. Default: its column's name."""
+    outcome_in: Literal["money", "rate", "number"] | None = None
+    """Default: a rate if it is yes/no, else money if `value` is 1, else a number."""
+    profit_in: Label | None = None
+    """A plural noun, such as `points`, where gains are not money."""
+
+
+class FitSettings(_Section):
+    """Everything that the fitted models depend on."""
+
+    treatment: Label
+    control: Label
+    outcome: Label
+    features: Labels = ()
+    id: Label | None = None
+    offers: Labels = ()
+    categorical: Labels = ()
+    funnel: Labels = ()
+    goal: Literal["higher", "lower"] = "higher"
+    propensity: Annotated[float | str | dict[str, float | str], _by_offer(_propensity)] | None = (
+        None
+    )
+    blocks: Labels = ()
+    blank_outcomes: Literal["refuse", "zero", "drop"] = "refuse"
+    truth: Label | dict[Label, Label] | None = None
+    file: FileFormat = Field(default_factory=FileFormat)
+    seed: int = Field(default=1, ge=0, lt=2**31)
+
+    @property
+    def sign(self) -> int:
+        """+1 where more of the outcome is better, -1 where less is."""
+        return 1 if self.goal == "higher" else -1
+
+    @property
+    def randomized(self) -> bool:
+        return self.propensity != "estimate"
+
+
+class Economics(_Section):
+    """Everything that re-prices a fit."""
+
+    margin: Annotated[float | str, BeforeValidator(_margin)]
+    cost: Annotated[float | str | dict[str, float | str], _by_offer(_cost)]
+    value: float = Field(default=1.0, gt=0)
+    discount: Annotated[Quantity | dict[str, Quantity], _by_offer(_quantity)] | None = None
+    outcome_is: Literal["before_discount", "after_discount"] = "before_discount"
+    fixed_cost: float = Field(default=0.0, ge=0)
+    budget: float | None = Field(default=None, ge=0)
+    max_contacts: Annotated[Quantity, BeforeValidator(_volume)] | None = None
+    audience: int | None = Field(default=None, gt=0)
+    rules: dict[Label, Label] = Field(default_factory=dict)
+
+    @property
+    def price_columns(self) -> tuple[str, ...]:
+        """The columns that hold a margin or a cost for each customer."""
+        costs = self.cost.values() if isinstance(self.cost, dict) else [self.cost]
+        return tuple(dict.fromkeys(p for p in (self.margin, *costs) if isinstance(p, str)))
+
+
+class Study(FitSettings, Economics):
+    """A whole study file. `data` is None for a study of a DataFrame."""
+
+    version: int = Field(default=FORMAT_VERSION, ge=1, le=FORMAT_VERSION)
+    title: Label = "Offer test"
+    data: Path | None = None
+    currency: Annotated[str, AfterValidator(_currency)] = "USD"
+    units: Units = Field(default_factory=Units)
+    assumed: Annotated[tuple[Literal["margin", "cost", "value"], ...], Field()] = ()
+    notes: Labels = ()
+
+    @classmethod
+    def parse(cls, settings: dict[str, Any]) -> Self:
+        """Validate the keys of a study file, or raise an InputError that names each mistake."""
+        try:
+            return cls.model_validate(settings)
+        except ValidationError as error:
+            raise InputError("\n".join(map(_explain, error.errors()))) from None
+
+    def repriced(self, **changes: Any) -> Self:
+        """This study with other economics. A change of None leaves its key as it is."""
+        for key in changes:
+            if key not in Economics.model_fields:
+                hint = suggest(key, Economics.model_fields)
+                raise InputError(f"{key!r} cannot be changed by re-pricing. {hint}")
+        return self.parse(dict(self) | {k: v for k, v in changes.items() if v is not None})
+
+    def settings(self) -> dict[str, Any]:
+        """The study as plain values, in the form that `parse` reads."""
+        plain = self.model_dump(mode="json", exclude={"discount", "max_contacts"})
+        for key in ("discount", "max_contacts"):
+            entry = getattr(self, key)
+            by_offer = isinstance(entry, dict)
+            plain[key] = {k: str(v) for k, v in entry.items()} if by_offer else entry and str(entry)
+        return plain | {"data": self.data and self.data.name}
+
+    @model_validator(mode="after")
+    def _one_role_each(self) -> Self:
+        truth = self.truth.values() if isinstance(self.truth, dict) else [self.truth]
+        not_known_before = [
+            ("treatment", self.treatment),
+            ("outcome", self.outcome),
+            *(("funnel outcome", name) for name in self.funnel),
+            *(("true effect", name) for name in truth),
+        ]
+        roles: dict[str, str] = {}
+        for role, name in [*not_known_before, ("id", self.id)]:
+            if name is not None and roles.setdefault(name.casefold(), role) != role:
+                raise ValueError(f"{name!r} is both the {roles[name.casefold()]} and the {role}")
+        uses = {"features": self.features, "blocks": self.blocks}
+        for key, names in (uses | {"margin or cost": self.price_columns}).items():
+            for name in names:
+                if name.casefold() in roles:
+                    role = roles[name.casefold()]
+                    raise ValueError(f"{name!r} is the {role}, so remove it from {key}")
+        return self
+
+    @model_validator(mode="after")
+    def _keys_agree(self) -> Self:
+        for name in self.categorical:
+            if name.casefold() not in map(str.casefold, self.features):
+                hint = suggest(name, self.features)
+                raise ValueError(f"categorical: {name!r} is not among the features. {hint}")
+        if self.control.casefold() in map(str.casefold, self.offers):
+            raise ValueError(f"{self.control!r} is the control, so remove it from offers")
+        if self.blocks and self.propensity is not None:
+            raise ValueError("blocks and propensity both say how arms were assigned. Keep one")
+        return self
+
+
+def _explain(problem: Any) -> str:
+    key = ".".join(part for part in problem["loc"] if str(part).isidentifier())
+    if problem["type"] == "missing":
+        return f"The study needs `{key}`. Add it."
+    if problem["type"] == "literal_error":
+        options = re.findall(r"'([^']*)'", problem["ctx"]["expected"])
+        given = str(problem["input"])
+        return f"{key}: {given!r} is not allowed. {suggest(given, options)}"
+    message = problem["msg"].removeprefix("Value error, ")
+    if problem["type"] != "value_error":
+        message += f", not {problem['input']!r}"
+    message += "" if message.endswith((".", "?")) else "."
+    return f"{key}: {message}" if key else message
