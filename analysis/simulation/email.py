@@ -1,0 +1,101 @@
+"""A retailer's e-mail test in which every customer's true effect is known."""
+
+from dataclasses import dataclass
+
+import numpy as np
+import pandas as pd
+
+from analysis.arrays import Floats
+
+HISTORY_EDGES = (100, 200, 350, 500, 750, 1000)
+HISTORY_SEGMENTS = (
+    "1) $0 - $100",
+    "2) $100 - $200",
+    "3) $200 - $350",
+    "4) $350 - $500",
+    "5) $500 - $750",
+    "6) $750 - $1,000",
+    "7) $1,000 +",
+)
+SHARE_MAILED = 0.5
+ORDER_LOG_SD = 0.6
+
+
+@dataclass(frozen=True)
+class Behaviour:
+    """What each customer would do in one arm."""
+
+    visit_chance: Floats
+    purchase_chance: Floats
+    mean_order: Floats
+
+    @property
+    def mean_spend(self) -> Floats:
+        return self.purchase_chance * self.mean_order
+
+
+def email_experiment(rows: int = 20_000, seed: int = 1) -> pd.DataFrame:
+    """Customers with Hillstrom's columns, half of them e-mailed, and their `true_uplift`."""
+    rng = np.random.default_rng(seed)
+    customers = _customers(rows, rng)
+    mailed = rng.permutation(rows) < SHARE_MAILED * rows
+    without, with_email = _behaviour(customers, False), _behaviour(customers, True)
+    actual = _behaviour(customers, mailed)
+    interest = rng.random(rows)  # one draw for both steps, so every buyer also visits
+    bought = interest < actual.purchase_chance
+    order = actual.mean_order * rng.lognormal(-(ORDER_LOG_SD**2) / 2, ORDER_LOG_SD, rows)
+    return customers.assign(
+        segment=np.where(mailed, "E-Mail", "No E-Mail"),
+        visit=(interest < actual.visit_chance).astype(int),
+        conversion=bought.astype(int),
+        spend=np.round(bought * order, 2),
+        true_uplift=np.round(with_email.mean_spend - without.mean_spend, 4),
+    )
+
+
+def _customers(rows: int, rng: np.random.Generator) -> pd.DataFrame:
+    history = np.round(np.clip(rng.lognormal(5.05, 0.95, rows), 29.99, 3500), 2)
+    months = np.arange(1, 13)
+    likelihood = 1 / (months + 5)
+    both = rng.random(rows) < np.minimum(history / 2400, 0.5)
+    womens = rng.random(rows) < 0.5
+    return pd.DataFrame(
+        {
+            "customer_id": [f"C{number:06d}" for number in range(1, rows + 1)],
+            "recency": rng.choice(months, rows, p=likelihood / likelihood.sum()),
+            "history_segment": np.array(HISTORY_SEGMENTS)[np.digitize(history, HISTORY_EDGES)],
+            "history": history,
+            "mens": (both | ~womens).astype(int),
+            "womens": (both | womens).astype(int),
+            "zip_code": rng.choice(["Suburban", "Urban", "Rural"], rows, p=[0.45, 0.4, 0.15]),
+            "newbie": rng.integers(0, 2, rows),
+            "channel": np.where(
+                rng.random(rows) < np.minimum(history / 2000, 0.4),
+                "Multichannel",
+                rng.choice(["Web", "Phone"], rows),
+            ),
+        }
+    )
+
+
+def _behaviour(customers: pd.DataFrame, mailed: bool | np.ndarray) -> Behaviour:
+    """The e-mail shows womenswear. It moves recent customers who buy that, is mostly read by
+    those who shop online, and annoys lapsed customers. It also adds a little to each order."""
+    recency, womens, newbie = (customers[c].to_numpy() for c in ("recency", "womens", "newbie"))
+    wealth = np.log(customers["history"].to_numpy() / 160)
+    online = (customers["channel"] != "Phone").to_numpy()
+    rural = (customers["zip_code"] == "Rural").to_numpy()
+    habit = -3.45 - 0.05 * (recency - 5) + 0.3 * wealth - 0.25 * newbie + 0.2 * rural
+    warmth = np.exp(-(recency - 1) / 6)
+    pull = -0.83 + 1.1 * warmth + 1.0 * womens + 0.2 * online - 0.2 * (recency >= 10)
+    purchase_chance = _chance(habit + mailed * pull)
+    browsing_chance = _chance(-2.3 + 0.6 * (habit + 3.45) + 0.25 * online + 0.7 * mailed * pull)
+    return Behaviour(
+        visit_chance=purchase_chance + (1 - purchase_chance) * browsing_chance,
+        purchase_chance=purchase_chance,
+        mean_order=104 * np.exp(0.18 * wealth + 0.04 * mailed),
+    )
+
+
+def _chance(log_odds: Floats) -> Floats:
+    return 1 / (1 + np.exp(-log_odds))
