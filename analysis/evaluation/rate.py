@@ -1,0 +1,81 @@
+"""Rank-weighted average treatment effects (Yadlowsky, Fleming, Shah, Brunskill and Wager)."""
+
+from dataclasses import dataclass
+
+import numpy as np
+from scipy.special import digamma
+
+from analysis.arrays import Floats, Ints
+from analysis.stats.estimate import Estimate
+from analysis.stats.halves import Halves
+from analysis.stats.ranks import Ranking
+
+DEPTHS = np.arange(1, 51) / 50
+# Half-samples pool neighbouring ranks: finely at the top, where AUTOC puts its weight.
+_POOLED_AT = np.concatenate([np.geomspace(1e-5, DEPTHS[0], 20, endpoint=False), DEPTHS[:-1]])
+
+
+@dataclass(frozen=True, repr=False)
+class Rate:
+    """A ranking's grades: `qini`, `autoc`, and `toc` at each of `DEPTHS`."""
+
+    values: Floats
+    resampled: Floats
+
+    @property
+    def qini(self) -> Estimate:
+        return self._estimate(0)
+
+    @property
+    def autoc(self) -> Estimate:
+        return self._estimate(1)
+
+    @property
+    def toc(self) -> dict[float, Estimate]:
+        return {float(depth): self._estimate(2 + place) for place, depth in enumerate(DEPTHS)}
+
+    def __sub__(self, other: "Rate") -> "Rate":
+        """The paired difference of two rankings graded on the same halves."""
+        return Rate(self.values - other.values, self.resampled - other.resampled)
+
+    def __repr__(self) -> str:
+        return f"Rate(qini={self.qini}, autoc={self.autoc})"
+
+    def _estimate(self, place: int) -> Estimate:
+        return Estimate(float(self.values[place]), float(self.resampled[:, place].std(ddof=1)))
+
+
+def grade_ranking(scores: Floats, ranking: Ranking, halves: Halves) -> Rate:
+    """How far doubly robust `scores` rise above their mean towards the top of `ranking`."""
+    if len(ranking.size) == 1:
+        return Rate(np.zeros(2 + len(DEPTHS)), np.zeros((len(halves.drawn), 2 + len(DEPTHS))))
+    centred = scores - scores.mean()
+    exact = _grades(ranking.size[None, :].astype(float), ranking.totals(centred)[None, :])
+    pool: Ints = np.searchsorted(_POOLED_AT, ranking.midpoint())
+    pools = len(_POOLED_AT) + 1
+    resampled = _grades(halves.totals(None, pool, pools), halves.totals(centred, pool, pools))
+    return Rate(exact[0], resampled)
+
+
+def rate(scores: Floats, priority: Floats, cluster: Ints | None = None, seed: int = 1) -> Rate:
+    """Grade a ranking, highest `priority` first. Two calls on the same rows can be subtracted."""
+    halves = Halves.draw(len(scores), cluster, seed)
+    return grade_ranking(np.asarray(scores, float), Ranking.of(np.asarray(priority, float)), halves)
+
+
+def _grades(size: Floats, total: Floats) -> Floats:
+    """From samples by tied groups. Each row takes its group's mean, so sums have closed forms."""
+    rows = size.sum(axis=1, keepdims=True)
+    total = total - size * total.sum(axis=1, keepdims=True) / rows
+    reached, gathered = np.cumsum(size, axis=1), np.cumsum(total, axis=1)
+    ahead, before = reached - size, gathered - total
+    qini = (size * before + total * (size + 1) / 2).sum(axis=1, keepdims=True) / rows**2
+    harmonic = np.diff(digamma(reached + 1), axis=1, prepend=digamma(1))
+    mean = total / np.maximum(size, 1)
+    autoc = ((before - ahead * mean) * harmonic).sum(axis=1, keepdims=True) / rows
+    top = DEPTHS * rows
+    gains = [
+        np.interp(at, np.append(0, x), np.append(0, y))
+        for at, x, y in zip(top, reached, gathered, strict=True)
+    ]
+    return np.hstack([qini, autoc, gains / top])

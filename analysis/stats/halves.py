@@ -1,0 +1,38 @@
+"""Random halves of the clusters, drawn without replacement."""
+
+from dataclasses import dataclass
+from typing import Self
+
+import numpy as np
+
+from analysis.arrays import Floats, Ints
+
+_GROUPS = 1000
+"""Clusters are dealt into this many random groups, so a draw's cost does not grow with rows."""
+
+
+@dataclass(frozen=True)
+class Halves:
+    group: Ints
+    """Each row's group."""
+    drawn: Floats
+    """Draws by groups: 1 for a group in the half."""
+
+    @classmethod
+    def draw(cls, rows: int, cluster: Ints | None, seed: int, draws: int = 1000) -> Self:
+        rng = np.random.default_rng(seed)
+        unit = np.arange(rows) if cluster is None else np.unique(cluster, return_inverse=True)[1]
+        units = int(unit.max()) + 1
+        groups = min(units, _GROUPS)
+        half = np.tile((np.arange(groups) < groups // 2).astype(np.float32), (draws, 1))
+        return cls((rng.permutation(units) % groups)[unit], rng.permuted(half, axis=1))
+
+    def by_group(self, values: Floats | None, column: Ints | int = 0, columns: int = 1) -> Floats:
+        """Groups by columns: the sum of `values`, or the count of rows, in each."""
+        cells = self.drawn.shape[1] * columns
+        totals = np.bincount(self.group * columns + column, values, cells)
+        return totals.reshape(-1, columns).astype(np.float32)
+
+    def totals(self, values: Floats | None, column: Ints | int = 0, columns: int = 1) -> Floats:
+        """Draws by columns: the same sums within each half."""
+        return (self.drawn @ self.by_group(values, column, columns)).astype(np.float64)

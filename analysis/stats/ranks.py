@@ -1,0 +1,39 @@
+"""Rankings in which tied rows move together."""
+
+from dataclasses import dataclass
+from typing import Self
+
+import numpy as np
+
+from analysis.arrays import Floats, Ints
+
+
+@dataclass(frozen=True)
+class Ranking:
+    """Rows in groups of equal priority, highest first."""
+
+    group: Ints
+    size: Ints
+
+    @classmethod
+    def of(cls, priority: Floats) -> Self:
+        _, group, size = np.unique(-priority, return_inverse=True, return_counts=True)
+        return cls(group, size)
+
+    def totals(self, values: Floats) -> Floats:
+        return np.bincount(self.group, values, len(self.size))
+
+    def midpoint(self) -> Floats:
+        """The share of rows ahead of each row, counting half of its ties."""
+        return ((np.cumsum(self.size) - self.size / 2) / len(self.group))[self.group]
+
+    def in_top(self, share: float) -> Floats:
+        """Each row's chance of being in the top `share`: a fraction where ties straddle it."""
+        ahead = np.cumsum(self.size) - self.size
+        return np.clip((share * len(self.group) - ahead) / self.size, 0, 1)[self.group]
+
+
+def rank_correlation(first: Floats, second: Floats) -> float | None:
+    """Spearman's coefficient, or None if either side is constant."""
+    ranks = [Ranking.of(values).midpoint() for values in (first, second)]
+    return float(np.corrcoef(ranks)[0, 1]) if all(np.ptp(r) > 0 for r in ranks) else None
