@@ -214,8 +214,23 @@ class Study(FitSettings, Economics):
     data: Path | None = None
     currency: Annotated[str, AfterValidator(_currency)] = "USD"
     units: Units = Field(default_factory=Units)
-    assumed: Annotated[tuple[Literal["margin", "cost", "value"], ...], Field()] = ()
+    assumed: tuple[Literal["margin", "cost", "value"], ...] = ()
     notes: Labels = ()
+    _path: Path | None = None
+
+    @property
+    def path(self) -> Path | None:
+        """The study file, if there is one."""
+        return self._path
+
+    def kept_at(self, path: Path | None) -> Self:
+        """This study as the content of the file `path`, to which `data` is relative."""
+        data = self.data
+        if path and data:
+            data = path.parent / data.expanduser()
+        study = self.model_copy(update={"data": data})
+        study._path = path
+        return study
 
     @classmethod
     def parse(cls, settings: dict[str, Any]) -> Self:
@@ -231,7 +246,8 @@ class Study(FitSettings, Economics):
             if key not in Economics.model_fields:
                 hint = suggest(key, Economics.model_fields)
                 raise InputError(f"{key!r} cannot be changed by re-pricing. {hint}")
-        return self.parse(dict(self) | {k: v for k, v in changes.items() if v is not None})
+        changes = {key: entry for key, entry in changes.items() if entry is not None}
+        return self.parse(dict(self) | changes).kept_at(self.path)
 
     def settings(self) -> dict[str, Any]:
         """The study as plain values, in the form that `parse` reads."""

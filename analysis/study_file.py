@@ -42,4 +42,4 @@ def load_study(path: str | Path, **changes: Any) -> Study:
     study = Study.parse(settings | {k: v for k, v in changes.items() if v is not None})
     if study.data is None:
         raise InputError(f"{path} needs `data`: the experiment's file, relative to the study.")
-    return study.model_copy(update={"data": path.parent.resolve() / study.data.expanduser()})
+    return study.kept_at(path.absolute())

@@ -1,0 +1,90 @@
+"""Other ways to choose whom to contact, to be valued against the list."""
+
+import numpy as np
+
+from analysis.arrays import Floats
+from analysis.errors import InputError
+from analysis.fitting.fit import Fit, Split
+from analysis.inputs.experiment import Experiment
+from analysis.policy.book import Book, Plan
+from analysis.policy.rules import matches
+from analysis.policy.segments import Segment, find_segments
+from analysis.stats.ranks import Ranking
+from analysis.study import Economics
+
+DEPTHS = np.arange(21) / 20
+
+
+def rule_matches(economics: Economics, experiment: Experiment) -> dict[str, np.ndarray]:
+    """The rows that each of the study's own rules selects."""
+    for name in economics.rules:
+        if name in ("list", "everyone", "nobody"):
+            raise InputError(f"rules: {name!r} is the name of a built-in policy. Choose another.")
+    return {
+        name: matches(expression, experiment.features, experiment.x)
+        for name, expression in economics.rules.items()
+    }
+
+
+def random_plan(ours: Plan) -> Plan:
+    return Plan.fixed(ours.shares[None, :])
+
+
+def response_plan(book: Book, fit: Fit, offer: int, share: float) -> Plan:
+    """The likeliest buyers, as many as `share`."""
+
+    def top(score: Floats) -> Floats:
+        return book.only(offer, Ranking.of(score).in_top(share))
+
+    held_out = fit.likeliest_buyers(fit.held_out, offer)
+    graded = [(rows, top(held_out[rows])) for rows, _ in book.graded]
+    return Plan.learnt(top(fit.likeliest_buyers(fit.final, offer)), graded)
+
+
+def segment_plan(book: Book, fit: Fit, split: Split) -> tuple[Plan, dict[Segment, float]] | None:
+    """A readable rule, and each segment's share. It imitates the model trained on the first
+    half, so the second half can grade it."""
+    features, x = fit.experiment.features, fit.experiment.x
+    gain, cost = book.expect(split.ensemble, split.test_rows)
+    reward = gain - _price_of_caps(book, gain, cost, book.best_sends(gain, cost, split.test_rows))
+    send, shares = np.zeros((book.rows, book.offers)), {}
+    for segment in find_segments(features, x[split.test_rows], reward):
+        members = matches(segment.expression, features, x)
+        shares[segment] = float(members.mean())
+        if segment.offer is not None:
+            send[members, segment.offer] = 1
+    unseen = fit.second_half()
+    return (Plan.learnt(send, [(unseen, send[unseen])]), shares) if shares else None
+
+
+def _price_of_caps(book: Book, gain: Floats, cost: Floats, send: Floats) -> Floats | float:
+    """What a contact displaces: the return on the last one that the caps allowed."""
+    paid = (send > 0) & (cost > 0)
+    if book.economics.budget is not None and paid.any():
+        return cost * np.min(gain[paid] / cost[paid])
+    if book.economics.max_contacts is not None and send.any():
+        return float(gain[send > 0].min())
+    return 0.0
+
+
+class DepthPlans:
+    """Lists of any size, best first: of one offer or, for None, of each customer's best."""
+
+    def __init__(self, book: Book, offer: int | None) -> None:
+        self._offer = offer
+        self._final = self._rank(book.expected)
+        self._graded = [
+            (rows, self._rank(book.prices.take(rows).gain(takings)))
+            for rows, takings in book.graded
+        ]
+
+    def at(self, share: float) -> Plan:
+        def top(ranking: Ranking, offers: Floats) -> Floats:
+            return ranking.in_top(share)[:, None] * offers
+
+        return Plan.learnt(top(*self._final), [(rows, top(*r)) for rows, r in self._graded])
+
+    def _rank(self, gain: Floats) -> tuple[Ranking, Floats]:
+        chosen = gain.argmax(axis=1) if self._offer is None else np.full(len(gain), self._offer)
+        offers = chosen[:, None] == np.arange(gain.shape[1])
+        return Ranking.of(gain[offers]), offers.astype(float)

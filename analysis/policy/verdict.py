@@ -1,0 +1,74 @@
+"""One verdict: the list, everyone or nobody, and whether the evidence settles it."""
+
+from dataclasses import dataclass
+
+import numpy as np
+
+from analysis.policy.book import Book, Plan
+from analysis.policy.campaign import Choice
+from analysis.stats.estimate import Estimate
+
+# Short of a gain beyond noise, a list displaces the simpler policy only if its own model expects
+# a gain of this many standard errors. Mixing offers has more ways to be lucky, so it needs more.
+_EXPECTED_LEAD = 0.25
+_EXPECTED_LEAD_AMONG_OFFERS = 1.5
+_SAME_POLICY = 0.02
+"""A losing list that changes under this share of everyone's sends is no rival to it."""
+
+
+@dataclass(frozen=True)
+class Decision:
+    verdict: Choice
+    best_offer: int
+    plans: dict[Choice, Plan]
+    profits: dict[Choice, Estimate]
+    leads: dict[Choice, Estimate]
+    """The verdict's profit less each rival's, the runner-up first."""
+    list_held_back: bool
+
+    @property
+    def settled(self) -> bool:
+        return all(lead.low > 0 for lead in self.leads.values())
+
+    @property
+    def runner_up(self) -> Choice:
+        return next(iter(self.leads))
+
+
+def decide(book: Book) -> Decision:
+    singles = [book.everyone(offer) for offer in range(book.offers)]
+    by_offer = [book.earnings(plan) for plan in singles]
+    best = int(np.argmax([book.estimate(earned).estimate for earned in by_offer]))
+    plans: dict[Choice, Plan] = {
+        "list": book.the_list(),
+        "everyone": singles[best],
+        "nobody": book.nobody(),
+    }
+    earned = {"list": book.earnings(plans["list"]), "everyone": by_offer[best]}
+    earned["nobody"] = np.zeros(book.rows)
+    profits = {name: book.estimate(earned[name]) for name in plans}
+
+    simple: Choice = "everyone" if profits["everyone"].estimate > 0 else "nobody"
+    over_simple = book.estimate(earned["list"] - earned[simple])
+    verdict = "list" if _list_wins(book, plans["list"], plans[simple], over_simple) else simple
+    rivals = [name for name in plans if name != verdict]
+    if verdict != "list" and _adds_nothing(plans["list"], plans["everyone"]):
+        rivals.remove("list")
+    rivals.sort(key=lambda name: -profits[name].estimate)
+    leads = {name: book.estimate(earned[verdict] - earned[name]) for name in rivals}
+    held_back = verdict != "list" and "list" in leads and over_simple.estimate > 0
+    return Decision(verdict, best, plans, profits, leads, held_back)
+
+
+def _list_wins(book: Book, ours: Plan, simple: Plan, lead: Estimate) -> bool:
+    if lead.estimate <= 0 or lead.low > 0:
+        return lead.estimate > 0
+    among_offers = book.offers > 1 and simple.share > 0
+    needed = _EXPECTED_LEAD_AMONG_OFFERS if among_offers else _EXPECTED_LEAD
+    return book.expected_profit(ours) - book.expected_profit(simple) > needed * lead.se
+
+
+def _adds_nothing(ours: Plan, everyone: Plan) -> bool:
+    """Whether the list is empty, or as good as the same as `everyone`."""
+    changed = np.abs(ours.send - everyone.send).mean(axis=0).max()
+    return ours.share == 0 or bool(changed <= _SAME_POLICY * everyone.share)
