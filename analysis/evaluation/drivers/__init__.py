@@ -1,0 +1,1 @@
+"""Who responds: projections, group effects, fit and sensitivity."""

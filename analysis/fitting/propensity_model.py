@@ -1,0 +1,82 @@
+"""A model of who got which arm: logistic regression, then boosted trees for what it misses."""
+
+import lightgbm
+import numpy as np
+from scipy.special import softmax
+from sklearn.linear_model import LogisticRegression
+from sklearn.pipeline import make_pipeline
+from sklearn.preprocessing import StandardScaler
+
+from analysis.arrays import Floats, Ints, Mask
+from analysis.fitting.explanation_inputs import forest_columns
+from analysis.fitting.sample import bounded
+
+_GROUPS = 5
+_TRAINING_ROWS = 100_000
+_CHUNK_ROWS = 200_000
+_TREES = {
+    "objective": "multiclass",
+    "num_leaves": 6,
+    "learning_rate": 0.1,
+    "min_data_in_leaf": 40,
+    "lambda_l2": 1,
+    "max_bin": 127,
+    "num_threads": 1,
+    "deterministic": True,
+    "force_col_wise": True,
+    "verbosity": -1,
+}
+
+
+def cross_fit_chances(
+    x: Floats, categorical: tuple[bool, ...], arm: Ints, fold: Ints, seed: int
+) -> Floats:
+    """Rows by arms. Folds are predicted two at a time, and one more says when boosting stops."""
+    chances = np.empty((len(x), int(arm.max()) + 1))
+    for group in range(_GROUPS):
+        held_out = fold % _GROUPS == group
+        rows = bounded(np.flatnonzero(~held_out), _TRAINING_ROWS, seed)
+        stopping = fold[rows] % _GROUPS == (group + 1) % _GROUPS
+        model = _ChanceModel(x[rows], categorical, arm[rows], stopping)
+        for chunk in np.array_split(np.flatnonzero(held_out), len(x) // _CHUNK_ROWS + 1):
+            chances[chunk] = model.predict(x[chunk])
+    return chances
+
+
+def most_telling_feature(x: Floats, categorical: tuple[bool, ...], arm: Ints, seed: int) -> int:
+    rows = bounded(np.arange(len(x)), _TRAINING_ROWS, seed)
+    data = lightgbm.Dataset(x[rows], arm[rows], categorical_feature=_places(categorical))
+    trees = lightgbm.train(_TREES | {"num_class": int(arm.max()) + 1}, data, 20)
+    return int(trees.feature_importance("gain").argmax())
+
+
+class _ChanceModel:
+    def __init__(self, x: Floats, categorical: tuple[bool, ...], arm: Ints, stopping: Mask):
+        self._dense = forest_columns(x, categorical)
+        self._linear = make_pipeline(StandardScaler(), LogisticRegression(C=0.1, max_iter=1000))
+        self._linear.fit(self._dense.apply(x).astype(np.float64), arm)
+        start = self._start(x)
+        train, stop = (
+            lightgbm.Dataset(
+                x[rows], arm[rows], init_score=start[rows], categorical_feature=_places(categorical)
+            )
+            for rows in (~stopping, stopping)
+        )
+        self._trees = lightgbm.train(
+            _TREES | {"num_class": start.shape[1], "early_stopping_round": 20},
+            train,
+            num_boost_round=300,
+            valid_sets=[stop],
+        )
+
+    def predict(self, x: Floats) -> Floats:
+        correction = self._trees.predict(x, raw_score=True, num_threads=1)
+        return softmax(self._start(x) + np.asarray(correction), axis=1)
+
+    def _start(self, x: Floats) -> Floats:
+        chances = self._linear.predict_proba(self._dense.apply(x).astype(np.float64))
+        return np.log(np.maximum(chances, 1e-6))
+
+
+def _places(categorical: tuple[bool, ...]) -> list[int]:
+    return [place for place, is_category in enumerate(categorical) if is_category]
