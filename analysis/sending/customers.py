@@ -1,0 +1,90 @@
+"""Priced customers, regrouped so that the rows of one id are decided together."""
+
+from collections.abc import Iterator, Mapping
+from dataclasses import dataclass
+from typing import Self
+
+import numpy as np
+import pandas as pd
+
+from analysis.arrays import Floats, Ints, Mask
+from analysis.fitting.sample import Prediction
+from analysis.policy.allocation import Options
+from analysis.policy.campaign import Campaign
+from analysis.policy.costs import Prices
+from analysis.sending.shelf import Records, Shelf, records
+
+
+@dataclass(frozen=True)
+class Batch:
+    """Consecutive rows of the input. `uplift`, `gain` and `cost` are rows by offers."""
+
+    ids: pd.Series | None
+    tiebreak: Ints
+    uplift: Floats
+    gain: Floats
+    cost: Floats
+
+    @classmethod
+    def priced(
+        cls,
+        campaign: Campaign,
+        prediction: Prediction,
+        columns: Mapping[str, Floats],
+        ids: pd.Series | None,
+        tiebreak: Ints,
+    ) -> Self:
+        prices = Prices.of(campaign.study, campaign.study.sign, campaign.offers, columns)
+        uplift = np.asarray(prediction.uplift, np.float64)
+        return cls(ids, tiebreak.astype(np.uint64), uplift, *prices.expect(prediction))
+
+    def __len__(self) -> int:
+        return len(self.tiebreak)
+
+    def as_records(self, start: int, suppressed: Mask) -> Records:
+        """`serial` is 0 for a row with an id. Any other row is a customer of its own."""
+        position = np.arange(start, start + len(self), dtype=np.uint64)
+        nameless = True if self.ids is None else (self.ids.fillna("") == "").to_numpy()
+        return records(
+            position=position,
+            tiebreak=self.tiebreak,
+            serial=(position + 1) * nameless,
+            uplift=self.uplift,
+            gain=self.gain,
+            cost=self.cost,
+            suppressed=suppressed,
+            repeats=np.zeros(len(self), bool),
+        )
+
+
+def share_scores(block: Records) -> Records:
+    """Give the rows of each id their mean scores, and mark all but one of them as repeats."""
+    named = np.flatnonzero(block["serial"] == 0)
+    customer, distinct = pd.factorize(block["tiebreak"][named])
+    if len(distinct) == len(named):
+        return block
+    first = named[np.unique(customer, return_index=True)[1]][customer]
+    block["repeats"][named] = named != first
+    size = np.bincount(customer)
+    for field in ("uplift", "gain", "cost"):
+        for values in block[field].T:
+            # Averaging the differences leaves equal scores exactly as they were.
+            shift = np.bincount(customer, values[named] - values[first]) / size
+            values[named] = values[first] + shift[customer]
+    return block
+
+
+@dataclass(frozen=True)
+class Audience:
+    """Every customer, in blocks that are each a random sample. It can be read many times."""
+
+    campaign: Campaign
+    blocks: Shelf[Records]
+
+    def options(self, block: Records) -> Options:
+        gain, cost = self.campaign.choose(block["gain"].copy(), block["cost"].copy())
+        gain[block["suppressed"]] = 0
+        return Options(gain, cost, block["tiebreak"], block["serial"])
+
+    def __iter__(self) -> Iterator[Options]:
+        return map(self.options, self.blocks)
