@@ -16,6 +16,8 @@ class Feature:
     name: str
     kind: Literal["number", "date", "category"]
     levels: tuple[str, ...] = ()
+    precise: bool = False
+    """Whether float32 would blur its values, as it does epoch times."""
 
 
 @dataclass(frozen=True)
@@ -41,7 +43,7 @@ class Experiment:
     """Rows by earlier outcomes."""
     features: tuple[Feature, ...]
     x: Floats
-    """Rows by features, encoded, as float32."""
+    """Rows by features, encoded, as float32; as float64 if any feature is `precise`."""
     propensity: Floats | None
     """Rows by arms: the chance of each arm. None where it is to be estimated."""
     block: Ints | None

@@ -1,0 +1,16 @@
+"""The largest input that is accepted."""
+
+from analysis.errors import InputError
+
+MAX_ROWS = 20_000_000
+"""In an experiment. A file of customers to score may be any length."""
+MAX_COLUMNS = 5_000
+MAX_FEATURES = 500
+MAX_LEVELS = 50_000
+MAX_OFFERS = 10
+MAX_WORKBOOK_MEGABYTES = 200
+
+
+def refuse_past(limit: int, count: int, owner: str, things: str, fix: str) -> None:
+    if count > limit:
+        raise InputError(f"{owner} has more than {limit:,} {things}, which is the limit. {fix}")
