@@ -23,6 +23,7 @@ _LOG_FLUKE = np.log(1e-5)
 _COPY_CORRELATION = 0.999
 _COPY_MISMATCH = 0.01
 _FEWEST_TO_JUDGE = 8
+_MOST_BANDS, _BAND_GAP = 20, 0.02
 _MOVED_Z = 3.5
 _TRIAL_ROWS = 2_000
 
@@ -73,8 +74,10 @@ class OutcomeLeaks:
         self._rarer = min(self._responded.sum(), (~self._responded).sum())
 
     def copied_by(self, values: Floats) -> bool:
-        """Whether `values` rank the rows as the outcome does, or say just who responded."""
+        """Whether `values` rank the rows as the outcome does, band it, or say who responded."""
         if self._same_ranks(values, _TRIAL_ROWS) and self._same_ranks(values, len(values)):
+            return True
+        if self._is_banded_by(values):
             return True
         if self._rarer < _FEWEST_TO_JUDGE:
             return False
@@ -106,6 +109,16 @@ class OutcomeLeaks:
         if len(pair) < _FEWEST_TO_JUDGE or (pair.min() == pair.max()).any():
             return rows < len(values) and pair["outcome"].nunique() < 2
         return bool(abs(np.corrcoef(pair.rank().to_numpy().T)[0, 1]) >= _COPY_CORRELATION)
+
+    def _is_banded_by(self, values: Floats) -> bool:
+        """Each value covers its own range of outcomes, and two ranges meet as only a cut makes."""
+        if not 1 < len(np.unique(values[:_TRIAL_ROWS])) <= _MOST_BANDS:
+            return False
+        bands = pd.Series(self._outcome).groupby(values).agg(["min", "max", "size"])
+        low, high, rows = bands.sort_values("min").to_numpy().T
+        gaps, widths = low[1:] - high[:-1], np.where(rows < _FEWEST_TO_JUDGE, 0, high - low)
+        touching = gaps < _BAND_GAP * np.minimum(widths[1:], widths[:-1])
+        return bool((gaps > 0).all() and touching.any())
 
     def _single_values(self, values: Floats) -> Iterator[Mask]:
         """Blank, zero, the commonest value, and the commonest among those who did not respond."""
@@ -153,9 +166,10 @@ def find_leaks(experiment: Experiment, draws: Draws) -> tuple[dict[str, str], li
 def check_leaks(experiment: Experiment, draws: Draws) -> Finding:
     leaks, suspects = find_leaks(experiment, draws)
     if leaks:
+        these = "them" if len(leaks) > 1 else "it"
         raise InputError(
             "".join(f"The feature {name!r} {reason}.\n" for name, reason in leaks.items())
-            + f"Features must be known before the send, so remove {'them' if len(leaks) > 1 else 'it'} "
+            + f"Features must be known before the send, so remove {these} "
             "from `features`. An earlier outcome, such as a visit, may go under `funnel`."
         )
     if suspects:

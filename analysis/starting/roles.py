@@ -1,0 +1,112 @@
+"""Give each remaining column of an export a role, or a reason to be left out."""
+
+from dataclasses import dataclass
+from typing import Any
+
+import numpy as np
+
+from analysis.checks.draws import Draws
+from analysis.checks.leaks import find_leaks, named_like_a_result
+from analysis.errors import InputError
+from analysis.inputs.cells import as_text, matches, to_arrow
+from analysis.inputs.experiment import Experiment
+from analysis.inputs.limits import MAX_FEATURES
+from analysis.inputs.load import experiment_from
+from analysis.starting.columns import Export
+from analysis.starting.names import outcome_rank, suggests
+from analysis.study import FitSettings
+
+FEATURE_ROLES = ("feature", "categorical")
+LEFT_OUT = "left out"
+_ROWS_TO_SPOT_A_COUNTER = 50
+
+
+@dataclass(frozen=True)
+class Role:
+    column: str
+    role: str
+    """A key of the study, `feature` or `left out`."""
+    why: str = ""
+
+
+def assign_roles(export: Export, chosen: dict[str, str]) -> list[Role]:
+    """`chosen` holds those of `treatment`, `control`, `outcome` and `id` that are known."""
+    taken = {name: key for key, name in chosen.items() if key != "control"}
+    roles = {
+        name: Role(name, taken[name]) if name in taken else _by_itself(export, name)
+        for name in export.names
+    }
+    for name in _features(roles)[MAX_FEATURES:]:
+        roles[name] = Role(name, LEFT_OUT, f"past the limit of {MAX_FEATURES} features")
+    if "treatment" in chosen:
+        design = _design(export, chosen, _features(roles))
+        roles |= {name: Role(name, key, "says how arms were drawn") for key, name in design.items()}
+        roles |= _leaks(export, chosen | design, roles)
+    return list(roles.values())
+
+
+def _features(roles: dict[str, Role]) -> list[str]:
+    return [name for name, role in roles.items() if role.role in FEATURE_ROLES]
+
+
+def _by_itself(export: Export, name: str) -> Role:
+    if suggests(name, "truth"):
+        return Role(name, LEFT_OUT, "a simulation's true effect, which may go under `truth`")
+    if named_like_a_result(name) or outcome_rank(name):
+        return Role(name, LEFT_OUT, "its name suggests that it was measured after the send")
+    if export.variety(name) == 1:
+        return Role(name, LEFT_OUT, "the same in every row")
+    if export.holds_ids(name) and suggests(name, "person"):
+        return Role(name, LEFT_OUT, "another id")
+    try:
+        coded = suggests(name, "code") or _has_leading_zeros(export, name)
+        feature, values = export.feature(name, categorical=coded)
+    except InputError as error:
+        return Role(name, LEFT_OUT, str(error).removesuffix(" Remove it from `features`."))
+    if len(values) > _ROWS_TO_SPOT_A_COUNTER and _counts_rows(values, export) and not coded:
+        return Role(name, LEFT_OUT, "numbers the rows")
+    if coded and _has_numerals(feature.levels):
+        return Role(name, "categorical", "codes, not quantities")
+    return Role(name, "feature", feature.kind)
+
+
+def _has_leading_zeros(export: Export, name: str) -> bool:
+    return bool(matches(as_text(to_arrow(export.rows[name])), r"0\d{2,}").any())
+
+
+def _has_numerals(levels: tuple[str, ...]) -> bool:
+    return any(level.isdigit() for level in levels)
+
+
+def _counts_rows(values: np.ndarray, export: Export) -> bool:
+    return bool(np.ptp(values - export.rows.index.to_numpy()) == 0)
+
+
+def _trial(export: Export, keys: dict[str, Any]) -> Experiment | None:
+    """The experiment that these keys would give, with stand-ins for those still unknown."""
+    arms = [label for label in export.labels(keys["treatment"]).names if label]
+    rows = export.rows.assign(**{"no outcome": 0.0})
+    stand_ins = {"control": arms[0], "outcome": "no outcome", "blank_outcomes": "zero"}
+    try:
+        return experiment_from(rows, FitSettings(**(stand_ins | keys), file=export.file_format))
+    except InputError:
+        return None  # The first run will name the cause.
+
+
+def _design(export: Export, chosen: dict[str, str], features: list[str]) -> dict[str, str]:
+    """A column that is named like chances of treatment or like waves, and that fits the data."""
+    for key, meaning in (("propensity", "propensity"), ("blocks", "block")):
+        for name in features:
+            if suggests(name, meaning) and _trial(export, chosen | {key: name}) is not None:
+                return {key: name}
+    return {}
+
+
+def _leaks(export: Export, keys: dict[str, str], roles: dict[str, Role]) -> dict[str, Role]:
+    features = _features(roles)
+    categorical = [name for name in features if roles[name].role == "categorical"]
+    experiment = _trial(export, keys | {"features": features, "categorical": categorical})
+    if experiment is None:
+        return {}
+    leaks, _ = find_leaks(experiment, Draws.of(experiment))
+    return {name: Role(name, LEFT_OUT, f"it {reason}") for name, reason in leaks.items()}
