@@ -1,0 +1,1 @@
+"""Getting Quarto, and running it on a study."""

@@ -1,0 +1,34 @@
+"""The public experiments that a simulated study's handout shows beside it, once fetched."""
+
+import sys
+from pathlib import Path
+
+from analysis.errors import InputError
+from analysis.pipeline import price_study
+from analysis.report.report import Report, load_results
+from analysis.study_file import load_study
+from analysis.terminal import progress
+
+_NAMES = ("hillstrom", "welfare")
+
+
+def load_report(out: Path, home: Path | None) -> Report:
+    """The results in `out`, with those of the experiments fetched into `home`."""
+    results = load_results(out / "results")
+    if home is None or not results["run"]["has_truth"]:
+        return Report(results)
+    files = {name: home / "data" / name / "study.yml" for name in _NAMES}
+    others = {name: _analyse(name, path) for name, path in files.items() if path.is_file()}
+    return Report(results, {name: other for name, other in others.items() if other})
+
+
+def _analyse(name: str, study_file: Path) -> Report | None:
+    try:
+        study = load_study(study_file)
+        with progress() as say:
+            return Report(
+                price_study(study, study.data, lambda step: say(f"{name}: {step}")).tables
+            )
+    except InputError as error:
+        print(f"The handout leaves out {name}: {error}", file=sys.stderr)
+        return None

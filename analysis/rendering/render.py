@@ -1,0 +1,28 @@
+"""Rendering any study, from anywhere."""
+
+from pathlib import Path
+
+from analysis.outputs import DOCUMENTS, locked
+from analysis.pipeline import analyze_file
+
+
+def render_study(
+    study_path: Path, out: Path, margin: float | str | None = None, cost: float | str | None = None
+) -> list[Path]:
+    """Analyse a study into `out`, and render its documents there."""
+    with locked(out):
+        analyze_file(study_path, out, margin=margin, cost=cost)
+        return render_results(out, study_path.parent)
+
+
+def render_results(out: Path, home: Path | None = None) -> list[Path]:
+    """Render the five documents of `out/results` into `out`.
+
+    `home` is the study's folder, which may hold the user's own `chapters` and `templates`.
+    """
+    from analysis.rendering.scratch import render_apart  # late, so that bad input fails fast
+
+    with locked(out):
+        for name in DOCUMENTS:
+            (out / name).unlink(missing_ok=True)
+        return render_apart(out, home)

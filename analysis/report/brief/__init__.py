@@ -1,0 +1,1 @@
+"""The wording and charts of the five slides."""

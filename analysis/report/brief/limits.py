@@ -1,0 +1,160 @@
+"""Slide 5: the limits of the evidence, and the next test."""
+
+import math
+
+from analysis.report.brief.money import other_costs
+from analysis.report.brief.slide import Fact, Slide, sentences
+from analysis.report.decision import doubt
+from analysis.report.numbers import count, decimals_for, number, share
+from analysis.report.report import Report
+from analysis.report.words import capital, clip, listing
+
+_LIMITS_SHOWN = 6
+_ROOM = 250
+
+
+def limits_slide(report: Report) -> Slide:
+    limits = _limits(report)
+    shown = limits[:_LIMITS_SHOWN]
+    if len(limits) > _LIMITS_SHOWN:
+        rest = limits[_LIMITS_SHOWN - 1 :]
+        topics = listing(dict.fromkeys(limit.term.lower() for limit in rest))
+        shown[-1] = Fact("Also", f"The speaker notes cover {topics}.")
+    return Slide(
+        headline=_headline(report),
+        rows=[Fact(limit.term, clip(limit.text, _ROOM)) for limit in shown],
+        panel=_next_steps(report),
+        notes=[f"{limit.term}: {limit.text}" for limit in limits],
+    )
+
+
+def _needed(report: Report) -> str:
+    """Rounded up to two digits: it is a planning figure."""
+    customers = report.profit["next_test"]["customers"]
+    step = 10 ** -min(decimals_for(customers, 2), 0)
+    return f"{count(math.ceil(customers / step) * step)} {report.nouns.customers}"
+
+
+def _headline(report: Report) -> str:
+    status = report.profit["next_test"]["status"]
+    if status == "feasible":
+        return f"A randomized test of about {_needed(report)} would probably settle the decision"
+    if status == "impractical":
+        return (
+            "No practical test could settle the decision: the choices are too close to tell apart"
+        )
+    if not report.run["randomized"]:
+        return "Only a randomized test can rule out a hidden factor behind this result"
+    if report.warnings:
+        return "The numbers settle the decision, but look into the warnings before acting"
+    if report.verdict == "nobody":
+        return f"This {report.nouns.offer} needs no further test at this margin and cost"
+    return "No further test is needed to decide, but keep a control group to confirm the gain"
+
+
+def _next_steps(report: Report) -> list[Fact]:
+    plan, nouns = report.profit["next_test"], report.nouns
+    if plan["status"] == "settled":
+        return [_first_step(report), _afterwards(report)]
+    open_question = Fact("Still open", f"{capital(doubt(report))}.")
+    if plan["status"] == "feasible":
+        size = Fact(
+            _needed(report),
+            f"in a new test would have {share(plan['power'])} odds of settling it, if the true gap "
+            "is as large as the one measured.",
+        )
+    else:
+        limit = f"{count(plan['practical_limit'])} {nouns.customers}"
+        needs = (
+            f"It would take about {_needed(report)}" if plan["customers"] else "No gap was measured"
+        )
+        size = Fact("Too close to test", f"{needs}, and {limit} is the practical limit.")
+    return [open_question, size, _afterwards(report)]
+
+
+def _first_step(report: Report) -> Fact:
+    nouns = report.nouns
+    if not report.run["randomized"]:
+        return Fact("Test it at random", f"Give the {nouns.offer} by lot, and compare the groups.")
+    if report.warnings:
+        return Fact("First", clip(report.warnings[0]["advice"], 170))
+    if report.verdict == "nobody":
+        return Fact("Hold back", f"Do not roll this {nouns.offer} out at this margin and cost.")
+    return Fact(
+        "Go ahead", "Its lead is beyond noise, so more of the same test is unlikely to reverse it."
+    )
+
+
+def _afterwards(report: Report) -> Fact:
+    nouns = report.nouns
+    if report.verdict == "nobody":
+        return Fact(
+            "Try something else",
+            f"Test a cheaper or a stronger {nouns.offer} against a control group.",
+        )
+    also = f", and {nouns.contact} a few of the rest" if report.verdict == "list" else ""
+    return Fact(
+        "Keep measuring",
+        f"Hold out a random part of those chosen{also}. The roll-out is then the next test.",
+    )
+
+
+def _limits(report: Report) -> list[Fact]:
+    """Those most likely to overturn the decision come first."""
+    nouns = report.nouns
+    limits = [
+        Fact("Not randomized", _confounding(report)),
+        *(
+            Fact("Warning", sentences(check["finding"], check["advice"]))
+            for check in report.warnings
+        ),
+        Fact("Simulated data", f"These are not real {nouns.customers}." * report.run["has_truth"]),
+        Fact("Assumed prices", _assumed(report)),
+        Fact("Costs and caps", sentences(*other_costs(report))),
+        *(Fact("Note", note) for note in report.settings["notes"]),
+        Fact("Rows left out", _left_out(report)),
+        Fact("Largest values", _largest(report)),
+        Fact(
+            "One period",
+            f"Only {nouns.outcome} within the period measured counts. Later effects, good or bad, do not.",
+        ),
+        Fact(
+            "Same audience",
+            f"The result carries over to {nouns.customers} and conditions like those studied.",
+        ),
+    ]
+    return [limit for limit in limits if limit.text]
+
+
+def _confounding(report: Report) -> str:
+    sensitivity = report.results["drivers"]["offers"][report.best_offer]["sensitivity"]
+    if report.run["randomized"] or not sensitivity:
+        return ""
+    return (
+        "The result rests on there being no hidden confounder. One that explained "
+        f"{share(sensitivity['robustness_value'])} of what is left unexplained, both in who got the "
+        f"{report.nouns.offer} and in {report.nouns.outcome}, would erase the effect."
+    )
+
+
+def _assumed(report: Report) -> str:
+    if not (assumed := report.settings["assumed"]):
+        return ""
+    are = "is an assumption" if len(assumed) == 1 else "are assumptions"
+    return f"The {listing(assumed)} {are}, not measured. Put in the real figures before acting."
+
+
+def _left_out(report: Report) -> str:
+    dropped = report.run["rows"]["blank_outcomes_dropped"]
+    return f"{number(dropped)} rows with a blank outcome were left out." if dropped else ""
+
+
+def _largest(report: Report) -> str:
+    """Where the verdict does not survive, a check warns of it."""
+    largest = report.profit["largest_orders"]
+    if not largest or largest["verdict"] != report.verdict or report.verdict == "nobody":
+        return ""
+    return (
+        f"Without the {largest['removed']} largest values of {report.nouns.outcome}, the decision "
+        f"stands and earns {report.amounts.per_1000(largest['profit']['estimate'])} per 1,000."
+    )

@@ -1,0 +1,33 @@
+"""The names that the slide template may use, beside those that every template has."""
+
+from typing import Any
+
+from analysis.report.brief.decision import decision_slide
+from analysis.report.brief.effect import effect_slide
+from analysis.report.brief.limits import limits_slide
+from analysis.report.brief.money import money_slide
+from analysis.report.brief.slide import sentences
+from analysis.report.brief.who import who_slide
+from analysis.report.decision import prices_used
+from analysis.report.report import Report
+from analysis.report.words import clip
+
+
+def brief_context(report: Report) -> dict[str, Any]:
+    slides = {
+        "decision": decision_slide(report),
+        "effect": effect_slide(report),
+        "who": who_slide(report),
+        "money": money_slide(report),
+        "limits": limits_slide(report),
+    }
+    return {"slides": slides, "small_print": _small_print(report)}
+
+
+def _small_print(report: Report) -> str:
+    return sentences(
+        f"{clip(report.settings['title'], 70)}  |  {prices_used(report)}",
+        "Ranges are 95% confidence intervals.",
+        "" if report.run["randomized"] else "Not randomized: rests on no hidden confounder.",
+        "Simulated data." if report.run["has_truth"] else "",
+    )

@@ -1,0 +1,1 @@
+"""Charts: described without matplotlib, drawn only when their content is new."""

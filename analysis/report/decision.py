@@ -1,0 +1,118 @@
+"""The verdict in plain words, shared by the terminal, the slides and the handout."""
+
+from analysis.report.numbers import count, exact_share, share, span
+from analysis.report.report import Report, Table
+from analysis.report.words import capital, listing, quoted, shorten
+
+
+def summary(results: dict[str, Table]) -> list[str]:
+    """A few lines of plain text for the terminal or a notebook."""
+    report = Report(results)
+    lines = [f"{action(report)}.", certainty(report)]
+    lines.append(
+        f"{capital(report.nouns.profit)} per 1,000 {report.nouns.customers}, with its 95% interval:"
+    )
+    for policy in ("list", "everyone") if has_own_list(report) else ("everyone",):
+        profit, show = report.policies[policy]["profit"], report.amounts.per_1000
+        name = policy_label(report, policy)
+        lines.append(f"  {name}: {show(profit['estimate'])} ({span(profit, show)})")
+    if not report.run["randomized"]:
+        lines.append("The data was not randomized: this rests on there being no hidden confounder.")
+    return [*lines, prices_used(report)]
+
+
+def action(report: Report, choice: Table | None = None) -> str:
+    """What to do, as an order. `choice` is a what-if cell, and by default the verdict."""
+    choice = choice or report.policies[report.verdict] | report.profit
+    nouns, verb = report.nouns, capital(report.nouns.contact)
+    if choice["verdict"] == "nobody":
+        return f"{verb} nobody"
+    if choice["verdict"] == "list":
+        return f"{verb} the {share(choice['share'])} of {nouns.customers} on the list"
+    whom = "everyone" if choice["share"] > 1 - 1e-9 else f"{share(choice['share'])} at random"
+    with_offer = f" with {quoted(choice['best_offer'])}" if report.several_offers else ""
+    return f"{verb} {whom}{with_offer}"
+
+
+def certainty(report: Report) -> str:
+    """Whether the evidence settles the verdict, and if not, what is open."""
+    chosen = policy_phrase(report, report.verdict)
+    if report.profit["settled"]:
+        return f"The evidence settles it: {chosen} comes out ahead by more than chance explains."
+    return f"The evidence does not settle it: {doubt(report)}."
+
+
+def doubt(report: Report) -> str:
+    """The comparison that an unsettled verdict leaves open."""
+    profit, verdict = report.profit, report.verdict
+    if verdict != "nobody" and report.policies[verdict]["profit"]["low"] <= 0:
+        return f"{policy_phrase(report, verdict)} cannot be told from breaking even"
+    if report.policies["everyone"]["share"] == 0:
+        return "the cap leaves room for no one"
+    if profit["list_held_back"]:
+        return "a targeted list may earn more, but has not shown it"
+    if verdict == "nobody":
+        likeliest = max(("everyone", "list"), key=lambda p: report.policies[p]["profit"]["high"])
+        return f"{policy_phrase(report, likeliest)} could still pay"
+    rival = "everyone" if verdict == "list" else "list"
+    return f"{policy_phrase(report, rival)} may earn as much"
+
+
+def policy_phrase(report: Report, policy: str) -> str:
+    """A policy as the subject of a sentence."""
+    if policy == "list":
+        return "the list"
+    if policy == "everyone" and report.profit["capped"]:
+        return f"{report.nouns.contacting} at random up to the cap"
+    return f"{report.nouns.contacting} {policy}"
+
+
+def policy_label(report: Report, policy: str) -> str:
+    """A policy as the name of a row."""
+    if policy == "list":
+        return "The list"
+    if policy == "nobody":
+        return "Nobody"
+    whom = "At random, to the cap" if report.profit["capped"] else "Everyone"
+    return f"{whom}: {shorten(report.best_offer)}" if report.several_offers else whom
+
+
+def prices_used(report: Report) -> str:
+    """The margin and the cost behind every profit, and which are only assumed."""
+    amounts, settings = report.amounts, report.settings
+    prices = {"margin": _margin(report), "cost": _cost(report)}
+    if settings["value"] != 1 or "value" in settings["assumed"]:
+        each = f"per unit of {report.nouns.outcome}"
+        prices["value"] = f"{amounts.price(settings['value'])} {each}"
+    parts = [
+        f"{name} {price}{' (assumed)' if name in settings['assumed'] else ''}"
+        for name, price in prices.items()
+    ]
+    return f"{capital(', '.join(parts))}."
+
+
+def _margin(report: Report) -> str:
+    if isinstance(report.profit["margin"], str):
+        return f"{share(report.profit['average_margin'], 1)} on average"
+    return exact_share(report.profit["margin"])
+
+
+def _cost(report: Report) -> str:
+    given, costs, nouns = report.profit["cost"], report.profit["average_cost"], report.nouns
+    entries = given.values() if isinstance(given, dict) else [given]
+    varies = any(isinstance(entry, str) for entry in entries)
+    show = report.amounts.money if varies else report.amounts.price
+    each = f"per {nouns.customer}{' on average' if varies else ''}"
+    shown = {offer: show(cost) for offer, cost in costs.items()}
+    if len(set(shown.values())) == 1:
+        return f"{shown[report.best_offer]} {each}"
+    if len(shown) > 3:
+        ends = {"low": min(costs.values()), "high": max(costs.values())}
+        return f"{span(ends, show)} {each} over {count(len(shown))} arms"
+    return f"{listing(f'{cost} ({shorten(offer, 24)})' for offer, cost in shown.items())} {each}"
+
+
+def has_own_list(report: Report) -> bool:
+    """Whether the list is a third choice, and not just everyone or nobody by another name."""
+    ours, gap = report.policies["list"], report.profit["list_minus_everyone"]
+    return ours["share"] > 0 and (gap["se"] > 0 or gap["estimate"] != 0)

@@ -1,0 +1,142 @@
+"""Numbers as people read them: rounded to what the test can tell, in the study's units."""
+
+import math
+from collections.abc import Callable, Mapping
+from dataclasses import dataclass
+
+from babel.numbers import get_currency_precision, get_currency_symbol
+
+Interval = Mapping[str, float]
+Format = Callable[[float], str]
+_MOST_DECIMALS = 8
+
+
+def decimals_for(size: float, significant: int) -> int:
+    """The decimals that show `size` to so many digits. Negative for tens, hundreds and so on."""
+    if not size:
+        return 0
+    return min(significant - 1 - math.floor(math.log10(abs(size))), _MOST_DECIMALS)
+
+
+def number(value: float, decimals: int | None = None, prefix: str = "") -> str:
+    """With separators and a real minus sign. By default three digits, less trailing zeros."""
+    if decimals is None:
+        decimals = _without_zeros(value, max(decimals_for(value, 3), 0))
+    rounded = round(value, decimals)
+    return f"{'−' if rounded < 0 else ''}{prefix}{abs(rounded):,.{max(decimals, 0)}f}"
+
+
+def count(value: float) -> str:
+    return number(value, 0)
+
+
+def share(value: float, decimals: int | None = None) -> str:
+    """A percentage that by default reads 0% or 100% only if it is."""
+    if decimals is None:
+        nearest_end = round(100 * min(abs(value), abs(1 - value)), 6)
+        decimals = max(decimals_for(nearest_end, 1), 0)
+    return f"{number(100 * value, decimals)}%"
+
+
+def exact_share(value: float) -> str:
+    """A percentage that the user set, such as a margin of 32.5%."""
+    return share(value, _without_zeros(100 * value, 2))
+
+
+def span(interval: Interval, show: Format = number) -> str:
+    """An interval's ends, with a unit that trails both said once: `1.2 to 3.4 points`."""
+    low, high = show(interval["low"]), show(interval["high"])
+    bare, _, unit = low.partition(" ")
+    return f"{bare if unit and high.endswith(unit) else low} to {high}"
+
+
+def with_span(interval: Interval, show: Format = number) -> str:
+    return f"{show(interval['estimate'])} ({span(interval, show)})"
+
+
+def _without_zeros(value: float, decimals: int, fewest: int = 0) -> int:
+    shown = round(value, decimals)
+    return next((d for d in range(fewest, decimals) if round(value, d) == shown), decimals)
+
+
+@dataclass(frozen=True)
+class Amounts:
+    """Formats for one study. Figures of a kind share their rounding, so that they add up."""
+
+    currency: str
+    profit_in: str | None
+    outcome_in: str
+    audience: int
+    profit_noise: float
+    """A typical standard error of profit per customer. It sets the rounding."""
+    effect_noise: float
+
+    @property
+    def symbol(self) -> str:
+        symbol = get_currency_symbol(self.currency, locale="en_US")
+        return f"{symbol}\N{NO-BREAK SPACE}" if symbol[-1].isalpha() else symbol
+
+    @property
+    def profit_unit(self) -> str:
+        """For an axis: `$` or `points`."""
+        return self.profit_in or self.symbol.strip()
+
+    @property
+    def effect_unit(self) -> str:
+        """For an axis: `$`, `percentage points` or `units`."""
+        units = {"money": self.symbol.strip(), "rate": "percentage points", "number": "units"}
+        return units[self.outcome_in]
+
+    @property
+    def effect_scale(self) -> int:
+        """What turns an effect into `effect_unit`."""
+        return 100 if self.outcome_in == "rate" else 1
+
+    def money(self, value: float, decimals: int | None = None) -> str:
+        """A price, or one customer's profit: `$0.50`, `$0.027`, `0.3 points`."""
+        if decimals is None:
+            usual = 0 if self.profit_in else get_currency_precision(self.currency)
+            decimals = _without_zeros(value, max(decimals_for(value, 2), usual), usual)
+        if self.profit_in:
+            return f"{number(value, decimals)} {self.profit_in}"
+        return number(value, decimals, self.symbol)
+
+    def price(self, value: float) -> str:
+        """An amount that the user set, with every digit that they gave."""
+        whole = self.profit_in or (value >= 10 and float(value).is_integer())
+        usual = 0 if whole else get_currency_precision(self.currency)
+        return self.money(value, _without_zeros(value, max(decimals_for(value, 4), usual), usual))
+
+    def per_1000(self, per_customer: float) -> str:
+        return self.money(1000 * per_customer, self._per_1000_decimals)
+
+    def gap_per_1000(self, first: float, second: float) -> str:
+        """The difference between two profits as `per_1000` shows them."""
+        shown = [round(1000 * profit, self._per_1000_decimals) for profit in (first, second)]
+        return self.money(shown[0] - shown[1], self._per_1000_decimals)
+
+    def total(self, at_audience_size: float) -> str:
+        decimals = decimals_for(self.profit_noise * self.audience, 2)
+        return self.money(at_audience_size, min(decimals, self._per_1000_decimals))
+
+    def effect(self, value: float) -> str:
+        """A change in the outcome: `$0.42`, `4.5 percentage points` or `0.42`."""
+        return self.level(value).replace("%", " percentage points")
+
+    def points(self, value: float) -> str:
+        """An effect where room is short: `4.5 pts`."""
+        return self.level(value).replace("%", " pts")
+
+    def level(self, value: float) -> str:
+        """A mean of the outcome: `$0.65`, `10.6%` or `0.65`."""
+        decimals = max(decimals_for(self.effect_noise * self.effect_scale, 1), 0)
+        if self.outcome_in == "rate":
+            return share(value, max(decimals, 1))
+        if self.outcome_in == "number":
+            return number(value, decimals + (self.effect_noise < 10))
+        cents = get_currency_precision(self.currency) if self.effect_noise < 10 else 0
+        return number(value, max(decimals, cents), self.symbol)
+
+    @property
+    def _per_1000_decimals(self) -> int:
+        return max(decimals_for(1000 * self.profit_noise, 1), 0)

@@ -1,0 +1,3 @@
+from analysis.rendering.publishing import post_render
+
+post_render()
