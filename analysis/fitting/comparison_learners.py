@@ -11,10 +11,10 @@ from sklearn.ensemble import HistGradientBoostingRegressor
 from sklearn.frozen import FrozenEstimator
 
 from analysis.arrays import Floats, Ints
-from analysis.fitting.explanation_inputs import inverse_chances, leaf_size, one_row_each
+from analysis.fitting.explanation_inputs import forest_settings, inverse_chances, one_row_each
 from analysis.fitting.sample import Sample
 
-_TREES = 100
+_TREES = 96
 
 
 class _Boosted(RegressorMixin, BaseEstimator):
@@ -96,19 +96,19 @@ def causal_forest(
     """An honest forest on residuals (Athey, Tibshirani and Wager 2019), with 90% intervals."""
     rows = one_row_each(train, seed)
     customers = train.take(rows)
-    leaf = leaf_size(customers)
+    settings = forest_settings(customers, x.shape[1], seed)
     forest = CausalForestDML(
         model_y=HistGradientBoostingRegressor(
-            max_iter=25, max_leaf_nodes=6, min_samples_leaf=leaf, random_state=seed
+            max_iter=25,
+            max_leaf_nodes=6,
+            min_samples_leaf=settings["min_samples_leaf"],
+            random_state=seed,
         ),
         model_t=_RowChances(),
         discrete_treatment=True,
         drate=False,
         n_estimators=_TREES,
-        min_samples_leaf=leaf,
-        max_features=min(x.shape[1], 8 + round(np.sqrt(x.shape[1]))),
-        n_jobs=1,
-        random_state=seed,
+        **settings,
     )
     forest.fit(outcome[rows], customers.arm, X=x[rows], W=customers.propensity)
     test = forest.const_marginal_effect_inference(new_x)

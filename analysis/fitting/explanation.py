@@ -5,8 +5,8 @@ from dataclasses import dataclass
 import numpy as np
 
 from analysis.arrays import Floats
-from analysis.fitting.explanation_inputs import one_row_each
-from analysis.fitting.sample import OutcomeModels, Sample, bounded
+from analysis.fitting.explanation_inputs import bounded_with_every_arm, one_row_each
+from analysis.fitting.sample import OutcomeModels, Sample
 
 FOREST_ROWS = 60_000
 
@@ -52,6 +52,6 @@ def fit_forests(sample: Sample, outcomes: OutcomeModels, scores: Floats, seed: i
     # Imported here so that cached Forests load without EconML.
     from analysis.fitting.explanation_forests import explain_offers
 
-    rows = bounded(one_row_each(sample, seed), FOREST_ROWS, seed)
+    rows = bounded_with_every_arm(sample.arm, one_row_each(sample, seed), FOREST_ROWS, seed)
     offers = explain_offers(sample.take(rows), outcomes.mean[rows], scores[rows], seed)
     return Forests(len(rows), offers)

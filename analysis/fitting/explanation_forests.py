@@ -1,7 +1,7 @@
 """EconML's causal forest on residuals and its regression forest on doubly robust scores."""
 
 from dataclasses import dataclass
-from typing import Any, Self
+from typing import Self
 
 import numpy as np
 from econml.grf import CausalForest, RegressionForest
@@ -9,13 +9,13 @@ from econml.grf import CausalForest, RegressionForest
 from analysis.arrays import Floats, Ints
 from analysis.fitting.dense import Dense
 from analysis.fitting.explanation import Band, Curve, Explanation
-from analysis.fitting.explanation_importance import held_out_gains
-from analysis.fitting.explanation_inputs import forest_columns, leaf_size, standardized
+from analysis.fitting.explanation_inputs import forest_columns, forest_settings, standardized
+from analysis.fitting.explanation_trees import GrownForest
 from analysis.fitting.explanation_values import common_values, round_quantiles
 from analysis.fitting.sample import Sample
 
-_TREES = 64
-_DEPTH = 4
+_TREES = 48
+_DEPTH = 5
 _BINS = 16
 _CURVES = 4
 _CURVE_LEVELS = 10
@@ -45,63 +45,61 @@ class _Coarse:
 
 @dataclass(frozen=True)
 class _Fitted:
-    forest: Any
+    forest: GrownForest
     scale: float
-    gains: Floats
-    """By column."""
 
     def band(self, x: Floats) -> Band:
-        return Band(*(self.scale * part[:, 0] for part in self.forest.predict(x, interval=True)))
+        return Band(*(self.scale * part for part in self.forest.effects(x)))
 
 
 def explain_offers(
     sample: Sample, means: Floats, scores: Floats, seed: int
 ) -> tuple[Explanation, ...]:
     coarse = _Coarse.learn(sample)
-    x = coarse.apply(sample.x)
-    settings = {
-        "n_estimators": _TREES,
-        "max_depth": _DEPTH,
-        "min_samples_leaf": leaf_size(sample),
-        "max_samples": 0.5,
-        "max_features": min(x.shape[1], 2 + round(2 * np.sqrt(x.shape[1]))),
-        "n_jobs": 1,
-        "random_state": seed,
-    }
-    forests = (
-        {
-            "causal": _causal(sample, x, means, offer, settings),
-            "regression": _regression(x, scores[:, offer - 1], settings),
+    x, typical = coarse.apply(sample.x), _typical_row(sample)
+    explanations = []
+    for offer in range(1, sample.arms):
+        # Other offers' rows say nothing of this one's effect.
+        rows = np.isin(sample.arm, (0, offer))
+        pair, pair_x = sample.take(rows), x[rows]
+        chance = pair.propensity[:, offer] / pair.propensity[:, [0, offer]].sum(axis=1)
+        settings = forest_settings(pair, x.shape[1], seed)
+        settings |= {"n_estimators": _TREES, "max_depth": _DEPTH, "inference": False}
+        residual = pair.outcome - chance * means[rows, offer] - (1 - chance) * means[rows, 0]
+        treatment = (pair.arm == offer) - chance.astype(np.float64)
+        pair_scores = _among_pair(scores[rows, offer - 1], means[rows], pair, offer)
+        forests = {
+            "causal": _causal(pair_x, treatment, residual, settings),
+            "regression": _regression(pair_x, pair_scores, settings),
         }
-        for offer in range(1, sample.arms)
-    )
-    typical = _typical_row(sample)
-    return tuple(_explain(pair, sample, coarse, typical) for pair in forests)
+        explanations.append(_explain(forests, sample, coarse, typical))
+    return tuple(explanations)
 
 
-def _causal(sample: Sample, x: Floats, means: Floats, offer: int, settings: dict) -> _Fitted:
-    """Athey, Tibshirani and Wager's (2019) forest, on the rows of this offer and the control."""
-    rows = np.isin(sample.arm, (0, offer))
-    chances = sample.propensity[rows]
-    chance = chances[:, offer] / (chances[:, 0] + chances[:, offer])
-    expected = chance * means[rows, offer] + (1 - chance) * means[rows, 0]
-    treatment = (sample.arm[rows] == offer) - chance.astype(np.float64)
-    outcome, scale = standardized(sample.outcome[rows] - expected)
-    forest = CausalForest(**settings).fit(x[rows], treatment, outcome)
-    return _Fitted(forest, scale, held_out_gains(forest, x[rows], treatment, outcome))
+def _among_pair(scores: Floats, means: Floats, pair: Sample, offer: int) -> Floats:
+    """Scores as they would be had the test held only this offer and the control."""
+    modelled = means[:, offer] - means[:, 0]
+    return modelled + (scores - modelled) * pair.propensity[:, [0, offer]].sum(axis=1)
+
+
+def _causal(x: Floats, treatment: Floats, residual: Floats, settings: dict) -> _Fitted:
+    """Athey, Tibshirani and Wager's (2019) forest, on residuals of treatment and outcome."""
+    outcome, scale = standardized(residual)
+    forest = CausalForest(**settings).fit(x, treatment, outcome)
+    return _Fitted(GrownForest(forest, x, treatment, outcome), scale)
 
 
 def _regression(x: Floats, scores: Floats, settings: dict) -> _Fitted:
     outcome, scale = standardized(scores)
     forest = RegressionForest(**settings).fit(x, outcome)
-    return _Fitted(forest, scale, held_out_gains(forest, x, np.ones(len(x)), outcome))
+    return _Fitted(GrownForest(forest, x, np.ones(len(x)), outcome), scale)
 
 
 def _explain(
     forests: dict[str, _Fitted], sample: Sample, coarse: _Coarse, typical: Floats
 ) -> Explanation:
     importance = {
-        name: _shares(np.bincount(coarse.feature, fitted.gains, len(typical)))
+        name: _shares(np.bincount(coarse.feature, fitted.forest.gains(), len(typical)))
         for name, fitted in forests.items()
     }
     curves: list[Curve] = []

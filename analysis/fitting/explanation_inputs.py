@@ -1,15 +1,19 @@
 """Rows, columns and leaf sizes for EconML's forests."""
 
+from typing import Any
+
 import numpy as np
 
 from analysis.arrays import Floats, Ints
 from analysis.fitting.dense import Column, Dense
-from analysis.fitting.sample import Sample
+from analysis.fitting.sample import Sample, bounded
 
 _MOST_LEVELS = 20
 _LEVEL_COLUMNS = 200
-_LEAF_ROWS_PER_ARM = 25
-_LEAF_BUYERS = 4
+_LEAF_ROWS_PER_ARM = 12
+_LEAF_BUYERS = 2
+_TREE_ROWS = 2_500
+_FEWEST_IN_AN_ARM = 20
 
 
 def forest_columns(x: Floats, categorical: tuple[bool, ...]) -> Dense:
@@ -28,6 +32,15 @@ def standardized(values: Floats) -> tuple[Floats, float]:
     return (values / scale).astype(np.float32).astype(np.float64), scale
 
 
+def bounded_with_every_arm(arm: Ints, rows: Ints, limit: int, seed: int) -> Ints:
+    """`limit` of `rows` at random, and a few more of any arm so small that it could be missed."""
+    drawn = bounded(rows, limit, seed)
+    counts = np.bincount(arm[drawn], minlength=int(arm.max()) + 1)
+    for scarce in np.flatnonzero(counts < _FEWEST_IN_AN_ARM):
+        drawn = np.union1d(drawn, bounded(rows[arm[rows] == scarce], _FEWEST_IN_AN_ARM, seed))
+    return drawn
+
+
 def one_row_each(sample: Sample, seed: int) -> Ints:
     """A random row of each customer, since the forests take rows to be independent."""
     if sample.cluster is None:
@@ -36,12 +49,20 @@ def one_row_each(sample: Sample, seed: int) -> Ints:
     return np.sort(shuffled[np.unique(sample.cluster[shuffled], return_index=True)[1]])
 
 
-def leaf_size(sample: Sample) -> int:
-    """Large enough to hold every arm and a few buyers, and small enough to allow a split."""
-    smallest_arm = sample.propensity.mean(axis=0).min()
-    buyers = max(np.count_nonzero(sample.outcome), 1) / len(sample)
-    wanted = max(_LEAF_ROWS_PER_ARM / smallest_arm, _LEAF_BUYERS / buyers, len(sample) / 200)
-    return max(round(min(wanted, len(sample) / 25)), 5)
+def forest_settings(sample: Sample, columns: int, seed: int) -> dict[str, Any]:
+    """Quick trees whose leaves hold every arm and a few buyers, yet leave room for a split."""
+    rows = int(min(0.45 * len(sample), max(_TREE_ROWS, len(sample) / 4)))
+    arm_rows = np.bincount(sample.arm)
+    per_rarest_arm = len(sample) / arm_rows[arm_rows > 0].min()
+    per_buyer = len(sample) / max(np.count_nonzero(sample.outcome), 1)
+    leaf = max(_LEAF_ROWS_PER_ARM * per_rarest_arm, _LEAF_BUYERS * per_buyer, rows / 100)
+    return {
+        "max_samples": max(rows, 2),
+        "min_samples_leaf": max(round(min(leaf, rows / 10)), 5),
+        "max_features": min(columns, round(2 * np.sqrt(columns))),
+        "n_jobs": 1,
+        "random_state": seed,
+    }
 
 
 def inverse_chances(sample: Sample) -> Floats | None:

@@ -8,7 +8,7 @@ from sklearn.pipeline import make_pipeline
 from sklearn.preprocessing import StandardScaler
 
 from analysis.arrays import Floats, Ints, Mask
-from analysis.fitting.explanation_inputs import forest_columns
+from analysis.fitting.explanation_inputs import bounded_with_every_arm, forest_columns
 from analysis.fitting.sample import bounded
 
 _GROUPS = 5
@@ -35,7 +35,7 @@ def cross_fit_chances(
     chances = np.empty((len(x), int(arm.max()) + 1))
     for group in range(_GROUPS):
         held_out = fold % _GROUPS == group
-        rows = bounded(np.flatnonzero(~held_out), _TRAINING_ROWS, seed)
+        rows = bounded_with_every_arm(arm, np.flatnonzero(~held_out), _TRAINING_ROWS, seed)
         stopping = fold[rows] % _GROUPS == (group + 1) % _GROUPS
         model = _ChanceModel(x[rows], categorical, arm[rows], stopping)
         for chunk in np.array_split(np.flatnonzero(held_out), len(x) // _CHUNK_ROWS + 1):

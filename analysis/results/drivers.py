@@ -19,9 +19,9 @@ from analysis.evaluation.drivers.projection import (
 from analysis.evaluation.drivers.sensitivity import sensitivity
 from analysis.evaluation.drivers.terms import Terms, build_terms, most_terms
 from analysis.fitting.explanation import Curve, Explanation, Forests
-from analysis.fitting.explanation_inputs import inverse_chances
+from analysis.fitting.explanation_inputs import bounded_with_every_arm, inverse_chances
 from analysis.fitting.propensity import CLIPPED_SHARE_LIMIT, EstimatedPropensity
-from analysis.fitting.sample import OutcomeModels, Sample, bounded
+from analysis.fitting.sample import OutcomeModels, Sample
 from analysis.inputs.experiment import Feature
 from analysis.stats.regression import Design
 
@@ -55,12 +55,12 @@ def drivers_table(
 ) -> Json:
     """`scores` are the doubly robust scores of the effects, rows by offers."""
     limit = _REGRESSION_CELLS // (most_terms(features) + 5 * len(arms))
-    used = bounded(np.arange(len(sample)), limit, seed)
+    used = bounded_with_every_arm(sample.arm, np.arange(len(sample)), limit, seed)
     part = sample.take(used)
     terms = build_terms(features, part.x, part.cluster)
     design = Design(terms.x, part.cluster)
     rows = _Rows(features, part, scores[used].astype(np.float64), terms, design)
-    control, *gaps = treatment_regression(part)
+    control, *gaps = treatment_regression(sample)
     offers = {}
     for offer, label in enumerate(arms[1:], 1):
         explanation = forests.offers[offer - 1] if forests else None

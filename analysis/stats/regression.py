@@ -32,7 +32,7 @@ class Regression:
 @dataclass(frozen=True)
 class JointInference:
     critical_value: float
-    """Standard errors either side of every slope that cover them all 95% of the time."""
+    """Standard errors either side of every slope that cover them all at least 95% of the time."""
     p_value: float
     """For the hypothesis that every slope is 0."""
 
@@ -93,7 +93,8 @@ def joint_inference(design: Design, fit: Regression, seed: int) -> JointInferenc
 
     The intervals simulate the largest |t| (Montiel Olea and Plagborg-Møller 2019). The test takes
     the clearer of the largest |t|, which sees one strong slope, and the explained sum of squares,
-    which sees many weak ones, and allows for having looked at both.
+    which sees many weak ones, and allows for having looked at both. The intervals make the same
+    allowance, so that none excludes 0 unless the test rejects.
     """
     slopes, covariance, gram = fit.coefficients[1:], fit.covariance[1:, 1:], design.gram[1:, 1:]
     robust_se = np.sqrt(covariance.diagonal())
@@ -102,8 +103,9 @@ def joint_inference(design: Design, fit: Regression, seed: int) -> JointInferenc
     drawn_slopes = np.vstack([slopes, t * robust_se])
     explained = np.einsum("ij,ij->i", drawn_slopes @ gram, drawn_slopes)
     clearer = np.minimum(_share_at_least(largest), _share_at_least(explained))
+    level = np.quantile(clearer, 0.05, method="lower")
     return JointInference(
-        critical_value=max(float(np.quantile(largest[1:], 0.95)), Z95),
+        critical_value=max(float(largest[_share_at_least(largest) >= level].max()), Z95),
         p_value=float(np.mean(clearer <= clearer[0])),
     )
 

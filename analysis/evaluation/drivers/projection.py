@@ -1,10 +1,11 @@
 """The best linear projection of the effect on terms, and the regressions shown beside it."""
 
 from dataclasses import dataclass
+from math import hypot
 
 import numpy as np
 
-from analysis.arrays import Floats
+from analysis.arrays import Floats, Ints
 from analysis.evaluation.drivers.terms import Terms
 from analysis.fitting.explanation_inputs import inverse_chances
 from analysis.fitting.sample import Sample
@@ -52,11 +53,19 @@ def slopes(terms: Terms, fit: Regression) -> dict[str, Estimate]:
 
 
 def treatment_regression(sample: Sample) -> list[Estimate]:
-    """The control's mean, then each offer's gap from it, with plain HC3 errors."""
-    x = np.array([np.ones(len(sample)), *(sample.arm == k for k in range(1, sample.arms))]).T
-    fit = Design(x, sample.cluster, inverse_chances(sample)).fit(sample.outcome.astype(np.float64))
-    errors = np.sqrt(fit.covariance.diagonal())
-    return [Estimate(float(b), float(se)) for b, se in zip(fit.coefficients, errors, strict=True)]
+    """The control's mean, then each offer's gap from it, with plain HC3 errors.
+
+    Arms share no customer, so fitting them one by one gives the same answer in less memory.
+    """
+    weights = inverse_chances(sample)
+    means = []
+    for arm in range(sample.arms):
+        rows = np.flatnonzero(sample.arm == arm)
+        fit = _outcome_regression(np.ones((len(rows), 1)), sample, weights, rows)
+        means.append(Estimate(float(fit.coefficients[0]), float(np.sqrt(fit.covariance[0, 0]))))
+    control, *offers = means
+    gaps = (Estimate(m.estimate - control.estimate, hypot(m.se, control.se)) for m in offers)
+    return [control, *gaps]
 
 
 def interactions(terms: Terms, sample: Sample, offer: int) -> dict[str, Estimate]:
@@ -69,10 +78,12 @@ def interactions(terms: Terms, sample: Sample, offer: int) -> dict[str, Estimate
     x = np.hstack([main, main * (sample.arm[rows, None] == offer)])
     if collinear_columns(x):
         return {}
-    weights = inverse_chances(sample)
-    design = Design(
-        x,
-        None if sample.cluster is None else sample.cluster[rows],
-        None if weights is None else weights[rows],
-    )
-    return slopes(terms, design.fit(sample.outcome[rows].astype(np.float64)))
+    return slopes(terms, _outcome_regression(x, sample, inverse_chances(sample), rows))
+
+
+def _outcome_regression(
+    x: Floats, sample: Sample, weights: Floats | None, rows: Ints
+) -> Regression:
+    cluster = None if sample.cluster is None else sample.cluster[rows]
+    design = Design(x, cluster, None if weights is None else weights[rows])
+    return design.fit(sample.outcome[rows].astype(np.float64))
