@@ -1,1 +1,35 @@
 """From a randomized offer test to a decision: whom to contact, and what it will earn."""
+
+from importlib import import_module
+from typing import TYPE_CHECKING, Any
+
+if TYPE_CHECKING:
+    from analysis.api import Analysis as Analysis
+    from analysis.api import Policy as Policy
+    from analysis.api import analyze as analyze
+    from analysis.errors import InputError as InputError
+    from analysis.evaluation.qini import qini as qini
+    from analysis.evaluation.rate import rate as rate
+    from analysis.simulation.email import email_experiment as email_experiment
+    from analysis.stats.estimate import Estimate as Estimate
+    from analysis.stats.estimate import mean_estimate as mean_estimate
+
+_HOMES = {
+    "Analysis": "api",
+    "Policy": "api",
+    "analyze": "api",
+    "InputError": "errors",
+    "qini": "evaluation.qini",
+    "rate": "evaluation.rate",
+    "email_experiment": "simulation.email",
+    "Estimate": "stats.estimate",
+    "mean_estimate": "stats.estimate",
+}
+__all__ = list(_HOMES)
+
+
+def __getattr__(name: str) -> Any:
+    # Imported on first use, so that the command starts without pandas.
+    if name not in _HOMES:
+        raise AttributeError(f"module {__name__!r} has no attribute {name!r}")
+    return getattr(import_module(f"{__name__}.{_HOMES[name]}"), name)

@@ -1,5 +1,6 @@
 """Writing that a kill or a full disk cannot leave half done."""
 
+import glob
 import uuid
 from collections.abc import Iterator
 from contextlib import contextmanager
@@ -16,3 +17,9 @@ def atomic(target: Path) -> Iterator[Path]:
         draft.replace(target)
     finally:
         draft.unlink(missing_ok=True)
+
+
+def remove_drafts(target: Path) -> None:
+    """Remove what killed writers of `target` left behind. None may still be running."""
+    for draft in target.parent.glob(f".{glob.escape(target.name)}.*.part"):
+        draft.unlink()

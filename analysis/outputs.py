@@ -1,9 +1,14 @@
 """The output folder: which files in it are ours, and who may write them."""
 
+from collections.abc import Iterator
+from contextlib import contextmanager
 from functools import cache
 from pathlib import Path
 
 from filelock import BaseFileLock, FileLock
+
+from analysis.errors import InputError
+from analysis.files import remove_drafts
 
 DOCUMENTS = ("handout.html", "handout.pdf", "brief.html", "brief.pdf", "brief.pptx")
 TARGETS = "targets.csv"
@@ -23,7 +28,31 @@ def owned(out: Path) -> list[Path]:
 def clear(out: Path) -> None:
     """Remove the last run's outputs, and nothing else."""
     for path in owned(out):
-        path.unlink(missing_ok=True)
+        remove_drafts(path)
+        if path.name != TARGETS or _is_as_written(path):
+            path.unlink(missing_ok=True)
+
+
+def _is_as_written(targets: Path) -> bool:
+    """A list that has gained columns, such as the campaign's outcome, is now the user's data."""
+    if not targets.is_file():
+        return False
+    with targets.open("rb") as file:
+        return file.readline().replace(b'"', b"").rstrip().endswith(b"expected_profit,rank,send")
+
+
+@contextmanager
+def replacing(out: Path, data: Path | None) -> Iterator[None]:
+    """Write a run's outputs in place of the last run's: all of them or, on failure, none."""
+    if data and data.resolve() in [path.resolve() for path in owned(out)]:
+        raise InputError(f"The results would overwrite {data}. Choose another folder with --out.")
+    with locked(out):
+        clear(out)
+        try:
+            yield
+        except BaseException:
+            clear(out)
+            raise
 
 
 def locked(out: Path) -> BaseFileLock:

@@ -107,6 +107,12 @@ def _currency(code: str) -> str:
     return code.upper()
 
 
+def _version(version: int) -> int:
+    if version > FORMAT_VERSION:
+        raise ValueError(f"format {version} is newer than this release. Upgrade uplift-brief")
+    return version
+
+
 Label = Annotated[str, BeforeValidator(_label), Field(min_length=1)]
 Labels = Annotated[
     tuple[Label, ...],
@@ -209,7 +215,7 @@ class Economics(_Section):
 class Study(FitSettings, Economics):
     """A whole study file. `data` is None for a study of a DataFrame."""
 
-    version: int = Field(default=FORMAT_VERSION, ge=1, le=FORMAT_VERSION)
+    version: Annotated[int, AfterValidator(_version)] = FORMAT_VERSION
     title: Label = "Offer test"
     data: Path | None = None
     currency: Annotated[str, AfterValidator(_currency)] = "USD"

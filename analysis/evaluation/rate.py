@@ -50,17 +50,25 @@ def grade_ranking(scores: Floats, ranking: Ranking, halves: Halves) -> Rate:
     if len(ranking.size) == 1:
         return Rate(np.zeros(2 + len(DEPTHS)), np.zeros((len(halves.drawn), 2 + len(DEPTHS))))
     centred = scores - scores.mean()
-    exact = _grades(ranking.size[None, :].astype(float), ranking.totals(centred)[None, :])
     pool: Ints = np.searchsorted(_POOLED_AT, ranking.midpoint())
     pools = len(_POOLED_AT) + 1
     resampled = _grades(halves.totals(None, pool, pools), halves.totals(centred, pool, pools))
-    return Rate(exact[0], resampled)
+    return Rate(_exact(centred, ranking), resampled)
 
 
 def rate(scores: Floats, priority: Floats, cluster: Ints | None = None, seed: int = 1) -> Rate:
     """Grade a ranking, highest `priority` first. Two calls on the same rows can be subtracted."""
     halves = Halves.draw(len(scores), cluster, seed)
     return grade_ranking(np.asarray(scores, float), Ranking.of(np.asarray(priority, float)), halves)
+
+
+def rate_qini(scores: Floats, ranking: Ranking) -> float:
+    """The Qini-weighted grade alone, without its standard error."""
+    return float(_exact(scores - scores.mean(), ranking)[0]) if len(ranking.size) > 1 else 0.0
+
+
+def _exact(scores: Floats, ranking: Ranking) -> Floats:
+    return _grades(ranking.size[None, :].astype(float), ranking.totals(scores)[None, :])[0]
 
 
 def _grades(size: Floats, total: Floats) -> Floats:

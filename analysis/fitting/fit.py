@@ -37,6 +37,11 @@ class Fit:
     learns_ranking: bool
     split: Split | None
 
+    @property
+    def customers(self) -> int:
+        cluster = self.experiment.cluster
+        return len(self.fold) if cluster is None else int(cluster.max()) + 1
+
     def graded_folds(self) -> list[Ints]:
         folds = (np.flatnonzero(self.fold == fold) for fold in range(FIRST_GRADED_FOLD, FOLDS))
         return [rows for rows in folds if len(rows)]

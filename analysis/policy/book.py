@@ -72,7 +72,6 @@ class Book:
     @classmethod
     def open(cls, fit: Fit, economics: Economics, prices: Prices) -> Self:
         experiment = fit.experiment
-        _refuse_unpriceable(experiment.outcome, prices)
         truth = None
         if experiment.truth is not None and not prices.has_discount:
             truth = prices.takings(replace(fit.final, uplift=experiment.truth))
@@ -174,6 +173,9 @@ class Book:
     def profit(self, plan: Plan) -> Estimate:
         return self.estimate(self.earnings(plan))
 
+    def lead(self, plan: Plan, rival: Plan) -> Estimate:
+        return self.estimate(self.earnings(plan) - self.earnings(rival))
+
     def expected_profit(self, plan: Plan) -> float:
         return plan.mean_of(self.expected) - self.fixed_cost(plan)
 
@@ -191,7 +193,7 @@ def is_yes_no(outcome: Floats) -> bool:
     return bool(((outcome == 0) | (outcome == 1)).all())
 
 
-def _refuse_unpriceable(outcome: Floats, prices: Prices) -> None:
+def refuse_unpriceable(outcome: Floats, prices: Prices) -> None:
     if not prices.has_discount:
         return
     if prices.sign < 0 and not is_yes_no(outcome):

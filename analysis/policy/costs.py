@@ -9,6 +9,7 @@ import numpy as np
 from analysis.arrays import Floats, Ints, Mask
 from analysis.errors import InputError, suggest
 from analysis.fitting.sample import Prediction
+from analysis.inputs.labels import label_key
 from analysis.policy.allocation import Caps
 from analysis.study import Economics, Quantity
 
@@ -113,13 +114,13 @@ def _for_each(
 ) -> list[T]:
     if not isinstance(given, dict):
         return [given] * len(offers)
-    by_name = {name.casefold(): entry for name, entry in given.items()}
+    by_name = {label_key(name): entry for name, entry in given.items()}
     for name in given:
-        if name.casefold() not in map(str.casefold, offers):
+        if label_key(name) not in map(label_key, offers):
             raise InputError(f"{key}: {name!r} is not an offer. {suggest(name, offers)}")
     entries = []
     for offer in offers:
-        entry = by_name.get(offer.casefold(), missing)
+        entry = by_name.get(label_key(offer), missing)
         if entry is None:
             raise InputError(f"{key}: there is none for the offer {offer!r}. Add it.")
         entries.append(entry)

@@ -14,6 +14,7 @@ import numpy as np
 from analysis.arrays import Floats, Mask
 from analysis.errors import InputError, suggest
 from analysis.inputs.experiment import Feature
+from analysis.inputs.labels import label_key
 
 EPOCH = date(1970, 1, 1)
 _LONGEST = 2000
@@ -69,6 +70,11 @@ def matches(expression: str, features: tuple[Feature, ...], x: Floats) -> Mask:
         raise InputError(f"In the rule {expression!r}: {error}") from None
 
 
+def stored_values(feature: Feature, values: Floats) -> Floats:
+    """A column at the precision it was stored in, so that a threshold is rounded as it was."""
+    return values if feature.precise else values.astype(np.float32, copy=False)
+
+
 @dataclass(frozen=True)
 class _Reader:
     features: tuple[Feature, ...]
@@ -87,7 +93,7 @@ class _Reader:
                 return reduce(np.logical_and, links)
             case ast.Call(func=ast.Name(id="blank"), args=[ast.Name(id=name)], keywords=[]):
                 return np.isnan(self._column(name).values)
-            case ast.Name():
+            case ast.Name(id=name) if _is_flag(self._column(name)):
                 return self._compare(node, ast.Eq(), ast.Constant(True))
         raise InputError(f"{ast.unparse(node)!r} is not a condition. {_GRAMMAR}")
 
@@ -117,8 +123,8 @@ class _Reader:
     def _column(self, name: str) -> _Column:
         name = self.quoted.get(name, name)
         for place, feature in enumerate(self.features):
-            if feature.name.casefold() == name.casefold():
-                return _Column(feature, self.x[:, place])
+            if label_key(feature.name) == label_key(name):
+                return _Column(feature, stored_values(feature, self.x[:, place]))
         hint = suggest(name, [feature.name for feature in self.features])
         raise InputError(f"{name!r} is not among the features (text needs quotes). {hint}")
 
@@ -157,13 +163,14 @@ def _is(term: Any, kind: str) -> bool:
     return isinstance(term, _Column) and term.feature.kind == kind
 
 
+def _is_flag(column: _Column) -> bool:
+    known = column.values[~np.isnan(column.values)]
+    return column.feature.kind == "number" and bool(np.isin(known, (0, 1)).all())
+
+
 def _level_code(feature: Feature, given: Any) -> float:
-    spellings = {str(given).strip().casefold()}
-    if not isinstance(given, str):
-        spellings |= {f"{given:.15g}", str(float(given))}
-        spellings |= {word for word, value in _YES_NO.items() if value == given}
     for code, level in enumerate(feature.levels):
-        if level.casefold() in spellings:
+        if label_key(level) == label_key(str(given)):
             return float(code)
     hint = suggest(str(given), feature.levels)
     raise InputError(f"{feature.name!r} is never {given!r}. {hint}")

@@ -1,0 +1,1 @@
+"""Fit a study once, keep the fit, and price it."""
