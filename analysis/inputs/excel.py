@@ -50,9 +50,9 @@ def _data_sheet(book: CalamineWorkbook, wanted: str | None, title: str) -> Calam
     if wanted is not None:
         for name in book.sheet_names:
             if label_key(name) == label_key(wanted):
-                return book.get_sheet_by_name(name)
+                return book.get_sheet_by_name(name, load_merged_cells=False)
         raise InputError(f"{title} has no sheet {wanted!r}. {suggest(wanted, book.sheet_names)}")
-    sheets = map(book.get_sheet_by_name, book.sheet_names)
+    sheets = [book.get_sheet_by_name(name, load_merged_cells=False) for name in book.sheet_names]
     longest, *others = sorted(sheets, key=lambda sheet: -sheet.height * sheet.width)
     for other in others:
         if other.height > _ROWS_OF_NOTES or (other.height and _header(other) == _header(longest)):
