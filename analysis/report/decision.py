@@ -1,8 +1,9 @@
 """The verdict in plain words, shared by the terminal, the slides and the handout."""
 
-from analysis.report.numbers import count, exact_share, share, span
+from analysis.report.numbers import share, span
+from analysis.report.prices import prices_used
 from analysis.report.report import Report, Table
-from analysis.report.words import capital, listing, quoted, shorten
+from analysis.report.words import capital, quoted, shorten
 
 
 def summary(results: dict[str, Table]) -> list[str]:
@@ -75,41 +76,6 @@ def policy_label(report: Report, policy: str) -> str:
         return "Nobody"
     whom = "At random, to the cap" if report.profit["capped"] else "Everyone"
     return f"{whom}: {shorten(report.best_offer)}" if report.several_offers else whom
-
-
-def prices_used(report: Report) -> str:
-    """The margin and the cost behind every profit, and which are only assumed."""
-    amounts, settings = report.amounts, report.settings
-    prices = {"margin": _margin(report), "cost": _cost(report)}
-    if settings["value"] != 1 or "value" in settings["assumed"]:
-        each = f"per unit of {report.nouns.outcome}"
-        prices["value"] = f"{amounts.price(settings['value'])} {each}"
-    parts = [
-        f"{name} {price}{' (assumed)' if name in settings['assumed'] else ''}"
-        for name, price in prices.items()
-    ]
-    return f"{capital(', '.join(parts))}."
-
-
-def _margin(report: Report) -> str:
-    if isinstance(report.profit["margin"], str):
-        return f"{share(report.profit['average_margin'], 1)} on average"
-    return exact_share(report.profit["margin"])
-
-
-def _cost(report: Report) -> str:
-    given, costs, nouns = report.profit["cost"], report.profit["average_cost"], report.nouns
-    entries = given.values() if isinstance(given, dict) else [given]
-    varies = any(isinstance(entry, str) for entry in entries)
-    show = report.amounts.money if varies else report.amounts.price
-    each = f"per {nouns.customer}{' on average' if varies else ''}"
-    shown = {offer: show(cost) for offer, cost in costs.items()}
-    if len(set(shown.values())) == 1:
-        return f"{shown[report.best_offer]} {each}"
-    if len(shown) > 3:
-        ends = {"low": min(costs.values()), "high": max(costs.values())}
-        return f"{span(ends, show)} {each} over {count(len(shown))} arms"
-    return f"{listing(f'{cost} ({shorten(offer, 24)})' for offer, cost in shown.items())} {each}"
 
 
 def has_own_list(report: Report) -> bool:

@@ -13,9 +13,9 @@ from analysis.errors import InputError
 from analysis.report import numbers, words
 from analysis.report.brief.slides import brief_context
 from analysis.report.charts.gallery import Gallery
-from analysis.report.decision import prices_used
 from analysis.report.handout.context import handout_context
 from analysis.report.markdown import Markdown, bold, table
+from analysis.report.prices import prices_used
 from analysis.report.report import Report
 from analysis.report.what_if import what_if_texts
 

@@ -2,10 +2,10 @@
 
 import math
 
-from analysis.report.brief.money import other_costs
 from analysis.report.brief.slide import Fact, Slide, sentences
 from analysis.report.decision import doubt
 from analysis.report.numbers import count, decimals_for, number, share
+from analysis.report.prices import other_costs
 from analysis.report.report import Report
 from analysis.report.words import capital, clip, listing
 

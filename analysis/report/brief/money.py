@@ -4,11 +4,12 @@ import math
 
 from analysis.report.brief.slide import Fact, Slide, sentences, slide_chart
 from analysis.report.charts.marks import Chart, Guide, Line, Plot, Points
-from analysis.report.decision import has_own_list, policy_phrase, prices_used
+from analysis.report.decision import has_own_list, policy_phrase
 from analysis.report.numbers import count, exact_share, share
 from analysis.report.palette import MUTED, POLICIES
+from analysis.report.prices import other_costs, prices_used
 from analysis.report.report import Report, Table
-from analysis.report.words import capital, listing, quoted
+from analysis.report.words import capital
 
 _MOVES = {"below": "falls below", "above": "rises above"}
 
@@ -149,32 +150,3 @@ def _see(report: Report) -> str:
     if report.profit["capped"]:
         shape += " The curve ignores the cap; the dots obey it."
     return f"{shape} The band shows the range that the evidence allows."
-
-
-def other_costs(report: Report) -> list[str]:
-    """A sentence on each part of the economics beyond the margin and the cost."""
-    settings, price = report.settings, report.amounts.price
-    found = []
-    if discount := settings["discount"]:
-        who = "buy" if report.sign > 0 else "stay"
-        found.append(
-            f"All who get the {report.nouns.offer} and {who} take {_discounts(report, discount)} off, "
-            f"even those who would {who} anyway; {report.nouns.outcome} is taken as measured "
-            f"{settings['outcome_is'].replace('_', ' the ')}."
-        )
-    if settings["fixed_cost"]:
-        found.append(f"Going ahead at all costs a fixed {price(settings['fixed_cost'])}.")
-    if settings["budget"] is not None:
-        found.append(f"The budget is {price(settings['budget'])}.")
-    if cap := settings["max_contacts"]:
-        most = f"{cap} of" if cap.endswith("%") else count(float(cap))
-        found.append(f"The cap is {most} {report.nouns.customers}.")
-    return found
-
-
-def _discounts(report: Report, discount: str | dict[str, str]) -> str:
-    if isinstance(discount, dict):
-        return listing(
-            (f"{_discounts(report, d)} ({quoted(o, 20)})" for o, d in discount.items()), "or"
-        )
-    return discount if discount.endswith("%") else report.amounts.price(float(discount))

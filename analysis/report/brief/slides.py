@@ -8,7 +8,7 @@ from analysis.report.brief.limits import limits_slide
 from analysis.report.brief.money import money_slide
 from analysis.report.brief.slide import sentences
 from analysis.report.brief.who import who_slide
-from analysis.report.decision import prices_used
+from analysis.report.prices import prices_used
 from analysis.report.report import Report
 from analysis.report.words import clip
 
