@@ -172,7 +172,9 @@ def _best_if_it_pays(gain: Floats, cost: Floats) -> Ints:
 def _hull_steps(gain: Floats, cost: Floats) -> Iterator[tuple[Ints, Ints, Floats, Floats]]:
     """Every customer's first step, then second: rows, offer, gain per cost, and cost before it."""
     rows = np.arange(len(gain))
-    earned, paid, ceiling = np.zeros((len(gain), 1)), np.zeros((len(gain), 1)), np.inf
+    earned: Floats = np.zeros((len(gain), 1))
+    paid: Floats = earned
+    ceiling: Floats | float = np.inf
     for steps_left in reversed(range(gain.shape[1])):
         offer, worth = best_offer(gain_per_cost(gain - earned, cost - paid), cost)
         moves = np.flatnonzero(worth > 0)

@@ -7,7 +7,7 @@ from typing import Self
 import numpy as np
 import pandas as pd
 
-from analysis.arrays import Floats, Ints, Mask
+from analysis.arrays import Floats, Ints
 from analysis.fitting.sample import Prediction
 from analysis.policy.allocation import Options
 from analysis.policy.campaign import Campaign
@@ -41,36 +41,34 @@ class Batch:
     def __len__(self) -> int:
         return len(self.tiebreak)
 
-    def as_records(self, start: int, suppressed: Mask) -> Records:
+    def as_records(self, start: int) -> Records:
         """`serial` is 0 for a row with an id. Any other row is a customer of its own."""
         position = np.arange(start, start + len(self), dtype=np.uint64)
-        nameless = True if self.ids is None else (self.ids.fillna("") == "").to_numpy()
         return records(
             position=position,
             tiebreak=self.tiebreak,
-            serial=(position + 1) * nameless,
+            serial=(position + 1) * (self.ids is None),
             uplift=self.uplift,
             gain=self.gain,
             cost=self.cost,
-            suppressed=suppressed,
+            suppressed=np.zeros(len(self), bool),
             repeats=np.zeros(len(self), bool),
         )
 
 
 def share_scores(block: Records) -> Records:
     """Give the rows of each id their mean scores, and mark all but one of them as repeats."""
-    named = np.flatnonzero(block["serial"] == 0)
-    customer, distinct = pd.factorize(block["tiebreak"][named])
-    if len(distinct) == len(named):
+    if block["serial"].any() or np.diff(np.sort(block["tiebreak"])).all():
         return block
-    first = named[np.unique(customer, return_index=True)[1]][customer]
-    block["repeats"][named] = named != first
+    _, first, customer = np.unique(block["tiebreak"], return_index=True, return_inverse=True)
+    first = first[customer]
+    block["repeats"] = np.arange(len(block)) != first
     size = np.bincount(customer)
     for field in ("uplift", "gain", "cost"):
         for values in block[field].T:
             # Averaging the differences leaves equal scores exactly as they were.
-            shift = np.bincount(customer, values[named] - values[first]) / size
-            values[named] = values[first] + shift[customer]
+            shift = np.bincount(customer, values - values[first]) / size
+            values[:] = values[first] + shift[customer]
     return block
 
 

@@ -45,7 +45,7 @@ def send_list(
 def list_parts(
     campaign: Campaign,
     batches: Iterable[Batch],
-    suppressed: Callable[[Batch], Mask] = lambda batch: np.zeros(len(batch), bool),
+    suppressed: Callable[[pd.Series], Mask] | None = None,
     trial: Trial | None = None,
 ) -> Iterator[Part]:
     """One part for each batch. `batches` is read several times, and none may be empty."""
@@ -67,12 +67,14 @@ def list_parts(
 
 
 def _by_customer(
-    batches: Iterable[Batch], suppressed: Callable[[Batch], Mask], piles: int
+    batches: Iterable[Batch], suppressed: Callable[[pd.Series], Mask] | None, piles: int
 ) -> Iterator[Records]:
     with Sorter() as by_hash:
         start = 0
         for batch in batches:
-            block = batch.as_records(start, suppressed(batch))
+            block = batch.as_records(start)
+            if suppressed:
+                block["suppressed"] = suppressed(batch.ids)
             scattered = pd.util.hash_array(block["tiebreak"] + block["serial"])
             by_hash.deal(block, (scattered % np.uint64(piles)).astype(np.intp))
             start += len(batch)
