@@ -104,11 +104,13 @@ class OutcomeLeaks:
         return self._randomized and imbalance(side.astype(np.intp), self._draws).z > _MOVED_Z
 
     def _same_ranks(self, values: Floats, rows: int) -> bool:
-        """True too where the first rows are too alike to tell, but only if more rows follow."""
-        pair = pd.DataFrame({"feature": values[:rows], "outcome": self._outcome[:rows]}).dropna()
-        if len(pair) < _FEWEST_TO_JUDGE or (pair.min() == pair.max()).any():
-            return rows < len(values) and pair["outcome"].nunique() < 2
-        return bool(abs(np.corrcoef(pair.rank().to_numpy().T)[0, 1]) >= _COPY_CORRELATION)
+        """Where `rows` are too few or too alike to tell, true only if more rows follow."""
+        known = np.flatnonzero(~np.isnan(values[:rows]))
+        feature, outcome = values[known], self._outcome[known]
+        if not len(known) or np.sum(outcome != np.median(outcome)) < _FEWEST_TO_JUDGE:
+            return rows < len(values)
+        ranks = [pd.Series(column).rank() for column in (feature, outcome)]
+        return bool(np.ptp(feature) and abs(np.corrcoef(ranks)[0, 1]) >= _COPY_CORRELATION)
 
     def _is_banded_by(self, values: Floats) -> bool:
         """Each value covers its own range of outcomes, and two ranges meet as only a cut makes."""

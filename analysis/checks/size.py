@@ -81,6 +81,8 @@ def check_size(experiment: Experiment, study: Study) -> Finding:
         advice = "That is too few to learn a ranking, so the choice is everyone or nobody."
     else:
         advice = "That is few, so expect wide intervals, and test more next time."
-    if responders.min() < _FOR_A_SOUND_INTERVAL:
+    if responders[0] == 0 and responders.max() >= _TO_LEARN_RESPONDERS:
+        advice += " Make sure that the outcome was recorded for the control group too."
+    elif responders.min() < _FOR_A_SOUND_INTERVAL:
         advice += " With so few, the intervals themselves may be too narrow."
     return Finding("size", "warn", finding, advice)

@@ -13,16 +13,20 @@ from analysis.errors import InputError
 
 _BLANK_WORDS = ["", "na", "n/a", "#n/a", "nan", "nat", "null", "none", "<na>", "\\n", "-", "–", "."]
 _LONGEST_QUOTE = 40
+_PANDAS_ONLY = (pd.IntervalDtype, pd.PeriodDtype, pd.SparseDtype)
 
 
 def to_arrow(column: pd.Series) -> pa.ChunkedArray:
-    """The column with one plain type. A mixture of types becomes text."""
-    if column.dtype == object:
-        return pa.chunked_array([from_objects(column.to_numpy())])
+    """The column with one plain type. Mixed types, lists and the like become text."""
+    if isinstance(column.dtype, pd.CategoricalDtype):
+        codes = column.cat.codes.to_numpy()
+        return to_arrow(pd.Series(column.cat.categories)).take(pa.array(codes, mask=codes < 0))
+    if column.dtype == object or isinstance(column.dtype, _PANDAS_ONLY):
+        return pa.chunked_array([from_objects(column.to_numpy(object))])
     values = pa.array(column, from_pandas=True)
     values = values if isinstance(values, pa.ChunkedArray) else pa.chunked_array([values])
-    if pa.types.is_nested(values.type):
-        raise InputError(f"Column {column.name!r} holds lists or records. Give one value a cell.")
+    if pa.types.is_nested(values.type) or isinstance(values.type, pa.BaseExtensionType):
+        return pa.chunked_array([from_objects(values.to_pylist())])
     if pa.types.is_dictionary(values.type):
         return values.cast(values.type.value_type)
     return values

@@ -41,6 +41,8 @@ def starts_with_year_last(text: pa.ChunkedArray) -> bool:
 def date_orders(spellings: pa.Array) -> set[str]:
     """The orders that some spelling can only be read in. Dotted dates put the day first."""
     days = pc.struct_field(pc.extract_regex(cells.tidy(spellings), _MOMENT), "day").unique()
+    if not cells.matches(days, _YEAR_LAST).any():
+        return set()
     day_first, month_first = _both_orders(days)
     only = {
         "day_first": np.isnan(month_first) & ~np.isnan(day_first),

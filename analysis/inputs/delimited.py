@@ -4,6 +4,7 @@ import csv
 import io
 from collections import Counter
 from collections.abc import Iterator
+from contextlib import suppress
 from dataclasses import dataclass
 from functools import partial
 from itertools import islice
@@ -75,7 +76,10 @@ def _head(path: Path, encoding: str | None) -> tuple[str, str]:
 
 
 def _split(text: str, separator: str, rows: int) -> list[list[str]]:
-    return list(islice(csv.reader(io.StringIO(text, newline=""), delimiter=separator), rows))
+    found: list[list[str]] = []
+    with suppress(csv.Error):  # An endless cell, which the full read will explain.
+        found.extend(islice(csv.reader(io.StringIO(text, newline=""), delimiter=separator), rows))
+    return found
 
 
 def _usual_width(rows: list[list[str]]) -> tuple[int, int]:
@@ -171,9 +175,9 @@ def _explain(error: Exception, ragged: list[pyarrow.csv.InvalidRow], title: str)
     if ragged:
         row = ragged[0]
         return (
-            f"{title}, line {row.number}: {row.text[:40]!r} has {row.actual_columns} cells where "
-            f"the header has {row.expected_columns}. Remove the line if it is a note, or put "
-            "quotes around any value that holds the separator."
+            f"{title}, line {row.number}: {row.text[:40]!r} does not have the header's "
+            f"{row.expected_columns} cells. Remove the line if it is a note. If not, look for a "
+            "separator inside a value, or a quote mark that is never closed."
         )
     if isinstance(error, UnicodeError) or "UTF8" in str(error):
         return f"{title} has characters that cannot be read. {_NAME_ENCODING}"

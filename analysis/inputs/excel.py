@@ -42,6 +42,7 @@ def open_workbook(path: Path, file_format: FileFormat) -> Table:
         names,
         lambda places: iter([(table.select(places), numbers)]),
         text_at_head(table),
+        usual_decimal=None,
     )
 
 

@@ -18,6 +18,8 @@ class Feature:
     levels: tuple[str, ...] = ()
     precise: bool = False
     """Whether float32 would blur its values, as it does epoch times."""
+    yes_or_no: bool = False
+    """Whether it is a number that was only ever 1 (yes, true) or 0 (no, false)."""
 
 
 @dataclass(frozen=True)

@@ -52,7 +52,8 @@ def learn_feature(
     if plain is not None:
         column = pd.Series(plain, column.index, name=name, copy=False)
     numbers = parse_numbers(column, file_format, _OR_CATEGORICAL)
-    return Feature(name, "number", precise=_blurred_by_float32(numbers)), numbers
+    yes_or_no = bool(((numbers == 0) | (numbers == 1) | np.isnan(numbers)).all())
+    return Feature(name, "number", (), _blurred_by_float32(numbers), yes_or_no), numbers
 
 
 def _kind_of_text(values: pa.ChunkedArray) -> str:
@@ -100,25 +101,39 @@ def matrix_type(features: Sequence[Feature]) -> type[np.floating]:
     return np.float64 if any(feature.precise for feature in features) else np.float32
 
 
+def stored(values: Floats, feature: Feature) -> Floats:
+    """Rounded alike whether or not another feature makes the matrix float64."""
+    return values if feature.precise else values.astype(np.float32, copy=False)
+
+
 def encode(frame: pd.DataFrame, features: tuple[Feature, ...], file_format: FileFormat) -> Encoded:
     """A chunk from `read_chunks`, encoded as the experiment was."""
     x = np.empty((len(features), len(frame)), matrix_type(features))
     unseen, blanks = {}, {}
     for values, feature in zip(x, features, strict=True):
-        column, new = frame[feature.name], 0
-        if feature.kind == "category":
-            values[:], new = _encode_category(column, feature.levels)
-        else:
-            values[:] = (parse_dates if feature.kind == "date" else parse_numbers)(
-                column, file_format
-            )
-        if not feature.precise:
-            values[:] = values.astype(np.float32, copy=False)
+        encoded, new = _encode_column(frame[feature.name], feature, file_format)
+        values[:] = stored(encoded, feature)
         if new:
             unseen[feature.name] = new
         if blank := int(np.isnan(values).sum()) - new:
             blanks[feature.name] = blank
     return Encoded(np.ascontiguousarray(x.T), unseen, blanks)
+
+
+def _encode_column(
+    column: pd.Series, feature: Feature, file_format: FileFormat
+) -> tuple[Floats, int]:
+    """The values, and how many of them the experiment never saw the like of."""
+    if feature.kind == "category":
+        return _encode_category(column, feature.levels)
+    if feature.kind == "date":
+        return parse_dates(column, file_format), 0
+    if feature.yes_or_no and plain_numbers(values := cells.to_arrow(column), ".") is None:
+        spellings, rows = cells.distinct(values)
+        numerals = read_numerals(spellings)
+        numbers = np.fmin(*numerals.by_mark.values())
+        return numbers[rows], int((np.isnan(numbers) & ~numerals.blank)[rows].sum())
+    return parse_numbers(column, file_format), 0
 
 
 @lru_cache(maxsize=512)

@@ -28,7 +28,7 @@ class Table:
     spellings: pa.Array
     """Text from the first rows, which shows how the file writes numbers and dates."""
     usual_decimal: str | None = "."
-    """The decimal mark if those rows show none."""
+    """The decimal mark if those rows show none, or both."""
     counted_in: str = "row"
     known_rows: int = 0
     """Where that is known without reading them."""

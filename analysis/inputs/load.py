@@ -13,7 +13,7 @@ from analysis.inputs import assignment
 from analysis.inputs.arms import Arms, read_arms, refuse_id_in_two_arms
 from analysis.inputs.cells import refuse_cells, where
 from analysis.inputs.experiment import Experiment, Feature, RowCounts
-from analysis.inputs.features import learn_feature, matrix_type, parse_ids, tiebreak
+from analysis.inputs.features import learn_feature, matrix_type, parse_ids, stored, tiebreak
 from analysis.inputs.labels import label_key
 from analysis.inputs.limits import MAX_FEATURES, refuse_past
 from analysis.inputs.numbers import parse_numbers
@@ -130,9 +130,8 @@ def _features(frame: pd.DataFrame, settings: FitSettings) -> tuple[tuple[Feature
     for place, name in enumerate(settings.features):
         feature, values = learn_feature(frame[name], label_key(name) in categorical, settings.file)
         features.append(feature)
-        # Rounded as `encode` will round it, whichever feature is the first to need float64.
         x = x.astype(matrix_type(features), copy=False)
-        x[place] = values if feature.precise else values.astype(np.float32)
+        x[place] = stored(values, feature)
     return tuple(features), x.T
 
 

@@ -123,7 +123,7 @@ def _dressed_numbers(
     if mark:
         misfit = numerals.readable & np.isnan(numbers)
         cells.refuse_cells(
-            column, misfit[codes], f"does not use {mark!r} for decimals. Mend it, or {state}"
+            column, misfit[codes], f"does not use {mark!r} for decimals. {fix} Or {state}"
         )
     else:
         cells.refuse_cells(

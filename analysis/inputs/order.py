@@ -1,6 +1,7 @@
 """Put rows in an order that depends on what they hold and not on where the file had them."""
 
 from dataclasses import replace
+from typing import Any
 
 import numpy as np
 import pandas as pd
@@ -26,7 +27,9 @@ def in_canonical_order(experiment: Experiment) -> Experiment:
     """The order looks random, so any stretch of rows is a fair sample. Clusters stay whole."""
     order = _order(experiment)
     arrays = {name: getattr(experiment, name) for name in _ROW_ARRAYS}
-    moved = {name: _take(values, order) for name, values in arrays.items() if values is not None}
+    moved: dict[str, Any] = {
+        name: _take(values, order) for name, values in arrays.items() if values is not None
+    }
     if experiment.ids is not None:
         moved["ids"] = experiment.ids.take(order).reset_index(drop=True)
     if experiment.cluster is not None:

@@ -8,7 +8,7 @@ import pyarrow.compute as pc
 
 from analysis.arrays import Ints
 from analysis.errors import InputError
-from analysis.inputs.cells import as_text, mask
+from analysis.inputs.cells import as_text, is_text, mask
 from analysis.inputs.layout import Batch
 
 _TOTAL = re.compile(r"(grand |sub)?totals?:?|sum:?|summe|gesamt|totaal|totale", re.IGNORECASE)
@@ -25,8 +25,10 @@ def filled_rows(table: pa.Table, numbers: Ints) -> Batch:
 
 
 def refuse_totals(table: pa.Table, numbers: Ints, place: str) -> None:
-    """Stop if the last row is labelled as a total, and no other row has that label."""
-    for column in table.columns:
-        label = as_text(column[-1:])[0].as_py()
+    """Stop if the last row starts with a word for a total, and no other row has that word."""
+    last_row = [
+        (column, as_text(column[-1:])[0].as_py()) for column in table.columns if is_text(column)
+    ]
+    for column, label in [cell for cell in last_row if cell[1].strip()][:1]:
         if _TOTAL.fullmatch(label.strip()) and pc.sum(pc.equal(column, label)).as_py() == 1:
             raise InputError(f"{place} {numbers[-1]}: {label!r} marks a row of totals. Delete it.")

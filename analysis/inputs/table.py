@@ -5,7 +5,6 @@ the decimal mark and the order of dates, decided once for the file, so that no v
 depends on the chunk that it falls in.
 """
 
-import csv
 from collections.abc import Iterable, Iterator, Sequence
 from contextlib import contextmanager
 from pathlib import Path
@@ -87,7 +86,7 @@ def read_id_list(source: Source, name: str, file_format: FileFormat) -> pd.Serie
 def _opened(source: Source, file_format: FileFormat, part: Path | None = None) -> Iterator[Table]:
     try:
         yield _open(source, file_format, part)
-    except (OSError, pa.ArrowException, csv.Error) as error:
+    except (OSError, pa.ArrowException) as error:
         title = source if isinstance(source, Path) else "The DataFrame"
         cause = str(error).splitlines()[0][-160:]
         raise InputError(f"{title} cannot be read ({cause}). Export it again.") from None
@@ -157,9 +156,10 @@ def _frame(batch: Batch, names: list[str], table: Table, notation: dict[str, Any
 
 
 def _notation(table: Table, file_format: FileFormat) -> dict[str, Any]:
-    marks = decimal_marks(table.spellings)
     return {
-        "decimal": file_format.decimal or (_only(marks) if marks else table.usual_decimal),
+        "decimal": file_format.decimal
+        or _only(decimal_marks(table.spellings))
+        or table.usual_decimal,
         "dates": file_format.dates or _only(date_orders(table.spellings)),
     }
 

@@ -1,7 +1,7 @@
 """Sources whose columns carry their own types: Parquet and DataFrames."""
 
 import re
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from pathlib import Path
 
 import numpy as np
@@ -29,17 +29,17 @@ def open_frame(frame: pd.DataFrame) -> Table:
     named_index = [name for name in frame.index.names if name is not None and name not in frame]
     frame = frame.reset_index(named_index) if named_index else frame
 
-    def arrow(rows: pd.DataFrame, places: list[int]) -> pa.Table:
-        return pa.table({str(n): to_arrow(rows.iloc[:, place]) for n, place in enumerate(places)})
+    head = frame.iloc[: _SPELLING_CELLS // max(frame.shape[1], 1)]
+    spellings = text_at_head(_columns(head, range(frame.shape[1])))
 
     def batches(places: list[int]) -> Iterator[Batch]:
-        yield arrow(frame, places), np.arange(len(frame)) + 1
+        yield _columns(frame, places), np.arange(len(frame)) + 1
 
-    words = [place for place, kind in enumerate(frame.dtypes) if kind.kind in "OU"]
-    spellings = text_at_head(
-        arrow(frame.iloc[:_SPELLING_CELLS].iloc[:, words].astype("str"), list(range(len(words))))
-    )
     return Table(title, [str(name) for name in frame], batches, spellings, known_rows=len(frame))
+
+
+def _columns(frame: pd.DataFrame, places: Iterable[int]) -> pa.Table:
+    return pa.table({str(n): to_arrow(frame.iloc[:, place]) for n, place in enumerate(places)})
 
 
 def parquet_parts(folder: Path) -> list[Path]:
@@ -96,10 +96,9 @@ def open_parquet(path: Path, only: Path | None) -> Table:
 
 def _common_schema(parts: list[pa.Schema], first: pa.Schema, path: Path) -> pa.Schema:
     """One part may hold as integers what another holds as decimals, but none may lack a column."""
-    if odd := [
-        set(part.names) ^ set(parts[0].names)
-        for part in parts
-        if set(part.names) != set(parts[0].names)
-    ]:
-        raise InputError(f"Only some parts of {path.name} have {min(odd[0])!r}. Export them alike.")
+    for part in parts:
+        if odd := set(part.names) ^ set(parts[0].names):
+            raise InputError(
+                f"Only some parts of {path.name} have {min(odd)!r}. Export them alike."
+            )
     return pa.unify_schemas([first, *parts], promote_options="permissive")

@@ -10,6 +10,7 @@ import pandas as pd
 
 from analysis.checks.leaks import named_like_a_result, words_of
 from analysis.errors import InputError
+from analysis.inputs.cells import as_text, to_arrow
 from analysis.inputs.experiment import Feature
 from analysis.inputs.features import learn_feature
 from analysis.inputs.labels import Labels, read_labels
@@ -47,11 +48,7 @@ class Export:
         return list(self.rows.columns)
 
     def variety(self, name: str) -> int:
-        """How many different cells the column has; 0 if they are lists or records."""
-        try:
-            return self.rows[name].nunique(dropna=False)
-        except NotImplementedError:
-            return 0
+        return len(as_text(to_arrow(self.rows[name])).unique())
 
     def labels(self, name: str) -> Labels:
         return read_labels(self.rows[name])

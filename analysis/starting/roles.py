@@ -88,7 +88,8 @@ def _trial(export: Export, keys: dict[str, Any]) -> Experiment | None:
     rows = export.rows.assign(**{"no outcome": 0.0})
     stand_ins = {"control": arms[0], "outcome": "no outcome", "blank_outcomes": "zero"}
     try:
-        return experiment_from(rows, FitSettings(**(stand_ins | keys), file=export.file_format))
+        settings = FitSettings.model_validate(stand_ins | keys | {"file": export.file_format})
+        return experiment_from(rows, settings)
     except InputError:
         return None  # The first run will name the cause.
 

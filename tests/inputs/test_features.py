@@ -125,3 +125,20 @@ def test_ids_keep_their_digits_and_hash_by_text():
     for rounded in ([float(long)], [float(long), "a"]):
         with pytest.raises(InputError, match="rounded"):
             parse_ids(pd.Series(rounded))
+
+
+def test_a_new_answer_to_a_yes_or_no_feature_is_an_unseen_label():
+    feature, _ = learn(["yes", "no", "Y"])
+    encoded = encode(pd.DataFrame({"x": ["TRUE", "0", "unsure", ""]}), (feature,), ANY)
+    np.testing.assert_array_equal(encoded.x[:, 0], [1, 0, np.nan, np.nan])
+    assert (encoded.unseen, encoded.blanks) == ({"x": 1}, {"x": 1})
+
+
+def test_the_types_that_only_pandas_has():
+    bands, codes = learn(pd.cut([1, 7, 8, np.nan], [0, 5, 10]))
+    assert bands.levels == ("(5, 10]", "(0, 5]")
+    np.testing.assert_array_equal(codes, [1, 0, 0, np.nan])
+    assert learn(pd.period_range("2024Q1", periods=2, freq="Q"))[0].levels == ("2024Q1", "2024Q2")
+    assert learn(pd.arrays.SparseArray([0, 0, 3]))[1].tolist() == [0, 0, 3]
+    assert learn(pd.to_timedelta(["36h", "2D"]))[1].tolist() == [1.5, 2]
+    assert learn(pd.to_datetime(["1970-01-02T06:00+06:00"]))[1].tolist() == [1]

@@ -106,7 +106,7 @@ def test_labels_survive_their_encoding(encoding, label, stated, tmp_path, monkey
         (text(ROWS[:0]), "no rows below"),
         (text() + "Total,,99,,,,\n", "line 122: 'Total' marks a row of totals"),
         (text() + ",,99,,,,\n", "'arm', line 122: a blank names no arm"),
-        (text() + "(120 rows)\n", "line 122.*header has 7"),
+        (text() + "(120 rows)\n", "line 122.*header's 7 cells"),
         ("Title\n\n" + text().replace("\n00003,", "\n \n,"), "'id', line 8: a blank"),
         (text().replace(",2023-01-07", ',"2023-01-07'), "line 4: a quote mark"),
         (text().replace("history", "spend"), "2 columns called 'spend'"),
