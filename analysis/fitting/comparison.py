@@ -8,8 +8,8 @@ from analysis.arrays import Floats
 from analysis.fitting.explanation_inputs import forest_columns, standardized
 from analysis.fitting.sample import Sample
 
-TRAINING_ROWS = 25_000
-TEST_ROWS = 40_000
+TRAINING_ROWS = 32_000
+TEST_ROWS = 32_000
 
 
 @dataclass(frozen=True)

@@ -12,7 +12,8 @@ _MOST_LEVELS = 20
 _LEVEL_COLUMNS = 200
 _LEAF_ROWS_PER_ARM = 12
 _LEAF_BUYERS = 2
-_TREE_ROWS = 2_500
+_FEWEST_TREE_ROWS = 2_500
+_TREE_CELLS = 80_000
 _FEWEST_IN_AN_ARM = 20
 
 
@@ -51,7 +52,9 @@ def one_row_each(sample: Sample, seed: int) -> Ints:
 
 def forest_settings(sample: Sample, columns: int, seed: int) -> dict[str, Any]:
     """Quick trees whose leaves hold every arm and a few buyers, yet leave room for a split."""
-    rows = int(min(0.45 * len(sample), max(_TREE_ROWS, len(sample) / 4)))
+    tried = min(columns, round(2 * np.sqrt(columns)))
+    affordable = min(len(sample) / 4, _TREE_CELLS / tried)
+    rows = int(min(0.45 * len(sample), max(affordable, _FEWEST_TREE_ROWS)))
     arm_rows = np.bincount(sample.arm)
     per_rarest_arm = len(sample) / arm_rows[arm_rows > 0].min()
     per_buyer = len(sample) / max(np.count_nonzero(sample.outcome), 1)
@@ -59,7 +62,7 @@ def forest_settings(sample: Sample, columns: int, seed: int) -> dict[str, Any]:
     return {
         "max_samples": max(rows, 2),
         "min_samples_leaf": max(round(min(leaf, rows / 10)), 5),
-        "max_features": min(columns, round(2 * np.sqrt(columns))),
+        "max_features": tried,
         "n_jobs": 1,
         "random_state": seed,
     }

@@ -35,7 +35,11 @@ def estimate_propensity(
 ) -> EstimatedPropensity:
     """Cross-fit and clip the chances. `names` are the features', for the refusal to name one."""
     # Imported here so that a cached EstimatedPropensity loads without the learners.
-    from analysis.fitting.propensity_model import cross_fit_chances, most_telling_feature
+    from analysis.fitting.propensity_model import (
+        cross_fit_chances,
+        most_telling_feature,
+        never_seen,
+    )
 
     if not x.shape[1]:
         raise InputError(
@@ -43,6 +47,9 @@ def estimate_propensity(
         )
     chances = cross_fit_chances(x, categorical, arm, fold, seed)
     clip = min(_CLIP, float(np.bincount(arm).min() / len(arm) / 20))
+    for place, chance in enumerate(chances.T):
+        absent = never_seen(chance, arm == place, clip)
+        chance[absent] = np.minimum(chance[absent], clip / 2)
     clipped = chances.min(axis=1) < clip
     if clipped.mean() > CLIPPED_SHARE_LIMIT:
         cause = names[most_telling_feature(x, categorical, arm, seed)] if names else None

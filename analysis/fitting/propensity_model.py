@@ -2,10 +2,13 @@
 
 import lightgbm
 import numpy as np
+from scipy.optimize import isotonic_regression
 from scipy.special import softmax
 from sklearn.linear_model import LogisticRegression
-from sklearn.pipeline import make_pipeline
-from sklearn.preprocessing import StandardScaler
+from sklearn.metrics import log_loss, make_scorer
+from sklearn.model_selection import GridSearchCV
+from sklearn.pipeline import make_pipeline, make_union
+from sklearn.preprocessing import QuantileTransformer, StandardScaler
 
 from analysis.arrays import Floats, Ints, Mask
 from analysis.fitting.explanation_inputs import bounded_with_every_arm, forest_columns
@@ -14,6 +17,7 @@ from analysis.fitting.sample import bounded
 _GROUPS = 5
 _TRAINING_ROWS = 100_000
 _CHUNK_ROWS = 200_000
+_INVERSE_PENALTIES = [0.001, 0.01, 0.1, 1]
 _TREES = {
     "objective": "multiclass",
     "num_leaves": 6,
@@ -31,7 +35,7 @@ _TREES = {
 def cross_fit_chances(
     x: Floats, categorical: tuple[bool, ...], arm: Ints, fold: Ints, seed: int
 ) -> Floats:
-    """Rows by arms. Folds are predicted two at a time, and one more says when boosting stops."""
+    """Rows by arms. Folds are predicted two at a time, and two more tune their model."""
     chances = np.empty((len(x), int(arm.max()) + 1))
     for group in range(_GROUPS):
         held_out = fold % _GROUPS == group
@@ -41,6 +45,17 @@ def cross_fit_chances(
         for chunk in np.array_split(np.flatnonzero(held_out), len(x) // _CHUNK_ROWS + 1):
             chances[chunk] = model.predict(x[chunk])
     return chances
+
+
+def never_seen(chance: Floats, in_arm: Mask, clip: float) -> Mask:
+    """The rows least likely to be in an arm, if many of them in fact almost never are.
+
+    A cautious model stops short of a chance of 0, and would hide a group that lacks the arm.
+    """
+    order = np.argsort(chance, kind="stable")
+    absent = np.empty(len(chance), bool)
+    absent[order] = isotonic_regression(in_arm[order].astype(float)).x < clip
+    return absent & (absent.sum() * clip >= 1)
 
 
 def most_telling_feature(x: Floats, categorical: tuple[bool, ...], arm: Ints, seed: int) -> int:
@@ -53,7 +68,20 @@ def most_telling_feature(x: Floats, categorical: tuple[bool, ...], arm: Ints, se
 class _ChanceModel:
     def __init__(self, x: Floats, categorical: tuple[bool, ...], arm: Ints, stopping: Mask):
         self._dense = forest_columns(x, categorical)
-        self._linear = make_pipeline(StandardScaler(), LogisticRegression(C=0.1, max_iter=1000))
+        # Ranks let the line bend, so that a long tail is not given extreme chances.
+        ranks = QuantileTransformer(n_quantiles=min(len(x), 100), subsample=None)
+        logistic = GridSearchCV(
+            LogisticRegression(max_iter=1000),
+            {"C": _INVERSE_PENALTIES},
+            scoring=make_scorer(
+                log_loss,
+                response_method="predict_proba",
+                greater_is_better=False,
+                labels=np.unique(arm),
+            ),
+            cv=[(np.flatnonzero(~stopping), np.flatnonzero(stopping))],
+        )
+        self._linear = make_pipeline(make_union("passthrough", ranks), StandardScaler(), logistic)
         self._linear.fit(self._dense.apply(x).astype(np.float64), arm)
         start = self._start(x)
         train, stop = (

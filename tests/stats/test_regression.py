@@ -23,7 +23,8 @@ def test_matches_statsmodels_hc3(weighted):
     fit = Design(x, weights=weights).fit(y)
     np.testing.assert_allclose(fit.coefficients, expected.params)
     np.testing.assert_allclose(fit.covariance, expected.cov_params())
-    np.testing.assert_allclose(fit.se, expected.bse, rtol=0.15)
+    assert np.all(fit.se > 0.9999 * expected.bse)
+    assert fit.se[2] == pytest.approx(expected.bse[2])  # above the equal-variance error
 
 
 def test_clustered_errors_match_statsmodels():
