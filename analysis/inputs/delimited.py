@@ -2,13 +2,16 @@
 
 import csv
 import io
+import os
+import shutil
 from collections import Counter
 from collections.abc import Iterator
-from contextlib import suppress
+from contextlib import contextmanager, suppress
 from dataclasses import dataclass
 from functools import partial
 from itertools import islice
 from pathlib import Path
+from tempfile import TemporaryFile
 
 import charset_normalizer
 import numpy as np
@@ -19,7 +22,15 @@ import pyarrow.csv
 from analysis.arrays import Ints
 from analysis.errors import InputError
 from analysis.inputs.cells import mask
-from analysis.inputs.layout import HEAD_ROWS, Batch, Table, header_row, is_filled, refuse_wide
+from analysis.inputs.layout import (
+    HEADER_SEARCH_ROWS,
+    Batch,
+    Table,
+    head_rows,
+    header_row,
+    is_filled,
+    refuse_wide,
+)
 from analysis.inputs.sheets import filled_rows, refuse_totals
 from analysis.study import FileFormat
 
@@ -27,7 +38,6 @@ _SEPARATORS = "\t;|,"
 _ENCODINGS = ["utf_8", "utf_16", "cp1252"]
 _HEAD_BYTES = 2**20
 _BLOCK_BYTES = 2**21
-_SPELLING_CELLS = 30_000
 _NAME_ENCODING = "Save it as UTF-8, or name its encoding in the study: `file: {encoding: cp1252}`."
 
 
@@ -41,15 +51,17 @@ class _Dialect:
 
 def open_delimited(path: Path, file_format: FileFormat) -> Table:
     head, encoding = _head(path, file_format.encoding)
-    separator = max(_SEPARATORS, key=lambda mark: _regularity(_split(head, mark, HEAD_ROWS)))
-    rows = _split(head, separator, HEAD_ROWS)
+    separator = max(
+        _SEPARATORS, key=lambda mark: _regularity(_split(head, mark, HEADER_SEARCH_ROWS))
+    )
+    rows = _split(head, separator, HEADER_SEARCH_ROWS)
     if not _regularity(rows):
-        separator, rows = ",", _split(head, ",", HEAD_ROWS)
+        separator, rows = ",", _split(head, ",", HEADER_SEARCH_ROWS)
     start = header_row(rows, path.name)
     names = _names(rows[start], rows[start + 1 :])
     refuse_wide(len(names), path.name)
     dialect = _Dialect(encoding, separator, len(names), start + 1)
-    sample = _split(head, separator, start + 2 + _SPELLING_CELLS // len(names))[start + 1 :]
+    sample = _split(head, separator, start + 2 + head_rows(len(names)))[start + 1 :]
     spellings = pa.array({cell for row in sample for cell in row}, pa.string())
     usual_decimal = "." if separator == "," else None
     return Table(
@@ -59,6 +71,20 @@ def open_delimited(path: Path, file_format: FileFormat) -> Table:
 
 def _open(path: Path) -> pa.NativeFile:
     return pa.input_stream(path, compression="gzip" if path.suffix.lower() == ".gz" else None)
+
+
+@contextmanager
+def _as_utf8(path: Path, encoding: str) -> Iterator[pa.NativeFile]:
+    """Arrow could recode as it reads, but on a thread that hangs Python if the run stops early."""
+    if encoding == "utf_8":
+        with _open(path) as stream:
+            yield stream
+        return
+    with _open(path) as stream, TemporaryFile() as copy:
+        shutil.copyfileobj(pa.transcoding_input_stream(stream, encoding, "utf_8"), copy)
+        copy.seek(0)
+        with pa.OSFile(os.dup(copy.fileno())) as recoded:
+            yield recoded
 
 
 def _head(path: Path, encoding: str | None) -> tuple[str, str]:
@@ -113,7 +139,7 @@ def _batches(path: Path, dialect: _Dialect, places: list[int]) -> Iterator[Batch
 
     rows_read, last = 0, None
     try:
-        with _open(path) as stream:
+        with _as_utf8(path, dialect.encoding) as stream:
             for batch in _reader(stream, dialect, on_ragged):
                 lines = _line_numbers(rows_read, len(batch), skipped)
                 rows_read += len(batch)
@@ -136,7 +162,6 @@ def _reader(
         stream,
         pyarrow.csv.ReadOptions(
             column_names=names,
-            encoding=dialect.encoding,
             block_size=_BLOCK_BYTES,
             use_threads=False,  # Only one thread can number the lines.
         ),

@@ -9,10 +9,9 @@ from python_calamine import CalamineError, CalamineSheet, CalamineWorkbook
 from analysis.errors import InputError, suggest
 from analysis.inputs.cells import from_objects, spell
 from analysis.inputs.labels import label_key
-from analysis.inputs.layout import HEAD_ROWS, Table, header_row, is_filled
+from analysis.inputs.layout import HEADER_SEARCH_ROWS, Table, header_row, is_filled, text_at_head
 from analysis.inputs.limits import MAX_WORKBOOK_MEGABYTES, refuse_past
 from analysis.inputs.sheets import filled_rows, refuse_totals
-from analysis.inputs.typed import text_at_head
 from analysis.study import FileFormat
 
 _ROWS_OF_NOTES = 100
@@ -65,7 +64,7 @@ def _data_sheet(book: CalamineWorkbook, wanted: str | None, title: str) -> Calam
 
 
 def _header(sheet: CalamineSheet) -> set[str]:
-    rows = sheet.to_python(nrows=HEAD_ROWS)
+    rows = sheet.to_python(nrows=HEADER_SEARCH_ROWS)
     if not any(is_filled(cell) for row in rows for cell in row):
         return set()
     return {label_key(str(name)) for name in rows[header_row(rows, sheet.name)]}

@@ -8,9 +8,12 @@ import pyarrow as pa
 
 from analysis.arrays import Ints
 from analysis.errors import InputError
+from analysis.inputs.cells import as_text, is_text
 from analysis.inputs.limits import MAX_COLUMNS, refuse_past
 
-HEAD_ROWS = 200
+PARQUET_SUFFIXES = (".parquet", ".pq")
+HEADER_SEARCH_ROWS = 200
+_SPELLING_CELLS = 30_000
 _HEADER_FILL = 0.75
 
 Batch = tuple[pa.Table, Ints]
@@ -34,13 +37,24 @@ class Table:
     """Where that is known without reading them."""
 
 
+def head_rows(columns: int) -> int:
+    """How many rows are searched for the way a file writes numbers and dates."""
+    return _SPELLING_CELLS // max(columns, 1)
+
+
+def text_at_head(table: pa.Table) -> pa.Array:
+    head = table[: head_rows(table.num_columns)]
+    text = [as_text(column).combine_chunks() for column in head.columns if is_text(column)]
+    return pa.chunked_array(text, pa.large_string()).unique()
+
+
 def is_filled(cell: Any) -> bool:
     return bool(str(cell).strip())
 
 
 def header_row(rows: Sequence[Sequence[Any]], title: str) -> int:
     """The first row with nearly as many different cells as any: titles and notes have fewer."""
-    filled = [{str(cell).strip() for cell in row} - {""} for row in rows[:HEAD_ROWS]]
+    filled = [{str(cell).strip() for cell in row} - {""} for row in rows[:HEADER_SEARCH_ROWS]]
     if not any(filled):
         raise InputError(f"{title} is empty. Export it again.")
     widest = max(map(len, filled))

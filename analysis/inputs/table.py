@@ -20,11 +20,11 @@ from analysis.inputs.dates import date_orders, starts_with_year_last
 from analysis.inputs.delimited import open_delimited
 from analysis.inputs.excel import open_workbook
 from analysis.inputs.features import parse_ids
+from analysis.inputs.frames import open_frame
 from analysis.inputs.labels import clean, label_key
-from analysis.inputs.layout import Batch, Table
+from analysis.inputs.layout import PARQUET_SUFFIXES, Batch, Table
 from analysis.inputs.limits import MAX_ROWS, refuse_past
 from analysis.inputs.numbers import decimal_marks
-from analysis.inputs.typed import PARQUET_SUFFIXES, open_frame, open_parquet
 from analysis.study import FileFormat
 
 Source: TypeAlias = Path | pd.DataFrame
@@ -103,6 +103,8 @@ def _open(source: Source, file_format: FileFormat, part: Path | None) -> Table:
     if suffix in _OTHER_FORMATS:
         raise InputError(f"{source.name} is not CSV, TSV, Parquet or Excel. Export it as one.")
     if source.is_dir() or suffix in PARQUET_SUFFIXES:
+        from analysis.inputs.parquet import open_parquet  # Slow to import, and CSV has no need.
+
         return open_parquet(source, part)
     return (open_workbook if suffix in _WORKBOOKS else open_delimited)(source, file_format)
 

@@ -1,5 +1,7 @@
 import csv
 import gzip
+import subprocess
+import sys
 
 import numpy as np
 import pandas as pd
@@ -8,8 +10,8 @@ import pytest
 from analysis.errors import InputError
 from analysis.inputs import delimited, layout, table
 from analysis.inputs.load import load_numbers
+from analysis.inputs.parquet import parquet_parts
 from analysis.inputs.table import column_names, read_chunks, read_id_list
-from analysis.inputs.typed import parquet_parts
 from analysis.study import FileFormat
 from tests.support.exports import assert_same, export, load
 
@@ -186,3 +188,13 @@ def test_limits_on_rows_and_columns(tmp_path, monkeypatch):
     wide = ",".join(f"c{number}" for number in range(layout.MAX_COLUMNS + 1))
     with pytest.raises(InputError, match="more than 5,000 columns"):
         load(written(tmp_path, f"{wide}\n{wide}\n"))
+
+
+def test_a_run_that_stops_halfway_through_a_recoded_file_exits(tmp_path):
+    path = written(tmp_path, b"id,town\n" + "1,Zürich\n".encode("cp1252") * 3_000_000)
+    script = (
+        "import sys, pathlib; from analysis.inputs.table import FileFormat, read_chunks;"
+        "chunks = read_chunks(pathlib.Path(sys.argv[1]), ['id'], FileFormat(), rows=1);"
+        "next(chunks); sys.exit(2)"
+    )
+    assert subprocess.run([sys.executable, "-c", script, path], timeout=120).returncode == 2
