@@ -42,7 +42,7 @@ class Prices:
         cls, economics: Economics, sign: int, offers: tuple[str, ...], columns: Mapping[str, Floats]
     ) -> Self:
         """`columns` holds the values of `economics.price_columns`."""
-        costs = _for_each(offers, "cost", economics.cost, missing=None)
+        costs: list[float | str] = _for_each(offers, "cost", economics.cost, missing=None)
         discounts = _for_each(offers, "discount", economics.discount or {}, missing=_NO_DISCOUNT)
         contact = [_prices(cost, columns, "cost", np.inf) for cost in costs]
         return cls(
@@ -145,12 +145,9 @@ def _prices(given: float | str, columns: Mapping[str, Floats], key: str, most: f
 
 def audience_caps(economics: Economics, audience: int, rows: int) -> Caps:
     """The part of the budget and the cap on contacts that falls to `rows` of the audience."""
-    part = rows / audience
-    limit = economics.max_contacts
-    return Caps(
-        budget=None if economics.budget is None else economics.budget * part,
-        contacts=limit and (limit.size * rows if limit.is_share else limit.size * rows / audience),
-    )
+    budget, limit = economics.budget, economics.max_contacts
+    contacts = None if limit is None else limit.size * rows / (1 if limit.is_share else audience)
+    return Caps(None if budget is None else budget * rows / audience, contacts)
 
 
 def send_caps(economics: Economics, rows: int) -> Caps:

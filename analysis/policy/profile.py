@@ -7,7 +7,7 @@ import numpy as np
 
 from analysis.arrays import Floats, Mask
 from analysis.inputs.experiment import Feature
-from analysis.policy.rules import EPOCH
+from analysis.policy.rules import EPOCH, Column
 from analysis.policy.segments import SMALLEST_GROUP
 
 _SHOWN = 8
@@ -25,11 +25,12 @@ class Trait:
 
 def list_profile(features: tuple[Feature, ...], x: Floats, listed: Mask) -> list[Trait]:
     """Each feature's widest gap between the two groups, widest first."""
-    traits = (_trait(feature, x[:, place], listed) for place, feature in enumerate(features))
+    traits = (_trait(Column.of(f, x[:, place]), listed) for place, f in enumerate(features))
     return sorted(filter(None, traits), key=lambda trait: -abs(trait.gap))[:_SHOWN]
 
 
-def _trait(feature: Feature, values: Floats, listed: Mask) -> Trait | None:
+def _trait(column: Column, listed: Mask) -> Trait | None:
+    feature, values = column.feature, column.values
     known = ~np.isnan(values)
     on, off = values[known & listed], values[known & ~listed]
     if min(len(on), len(off)) < SMALLEST_GROUP:
@@ -44,8 +45,7 @@ def _trait(feature: Feature, values: Floats, listed: Mask) -> Trait | None:
     if feature.kind == "date":
         dates = (str(EPOCH + timedelta(round(days))) for days in (high, low))
         return Trait(feature.name, feature.kind, None, next(dates), next(dates), gap)
-    is_flag = bool(np.isin(values[known], (0, 1)).all())
-    return Trait(feature.name, "flag" if is_flag else "number", None, high, low, gap)
+    return Trait(feature.name, "flag" if column.is_flag else "number", None, high, low, gap)
 
 
 def _level_trait(feature: Feature, on: Floats, off: Floats) -> Trait | None:

@@ -7,7 +7,7 @@ from collections.abc import Callable
 from dataclasses import dataclass
 from datetime import date
 from functools import reduce
-from typing import Any
+from typing import Any, Self
 
 import numpy as np
 
@@ -42,9 +42,24 @@ _GRAMMAR = "Use comparisons of features, joined by and, or, not."
 
 
 @dataclass(frozen=True)
-class _Column:
+class Column:
+    """One feature's encoded values."""
+
     feature: Feature
     values: Floats
+
+    @classmethod
+    def of(cls, feature: Feature, values: Floats) -> Self:
+        """At the precision it was stored in, so that a threshold is rounded as it was."""
+        return cls(feature, np.ascontiguousarray(values, None if feature.precise else np.float32))
+
+    @property
+    def known(self) -> Floats:
+        return self.values[~np.isnan(self.values)]
+
+    @property
+    def is_flag(self) -> bool:
+        return self.feature.kind == "number" and bool(np.isin(self.known, (0, 1)).all())
 
 
 def matches(expression: str, features: tuple[Feature, ...], x: Floats) -> Mask:
@@ -70,11 +85,6 @@ def matches(expression: str, features: tuple[Feature, ...], x: Floats) -> Mask:
         raise InputError(f"In the rule {expression!r}: {error}") from None
 
 
-def stored_values(feature: Feature, values: Floats) -> Floats:
-    """A column at the precision it was stored in, so that a threshold is rounded as it was."""
-    return values if feature.precise else values.astype(np.float32, copy=False)
-
-
 @dataclass(frozen=True)
 class _Reader:
     features: tuple[Feature, ...]
@@ -93,7 +103,7 @@ class _Reader:
                 return reduce(np.logical_and, links)
             case ast.Call(func=ast.Name(id="blank"), args=[ast.Name(id=name)], keywords=[]):
                 return np.isnan(self._column(name).values)
-            case ast.Name(id=name) if _is_flag(self._column(name)):
+            case ast.Name(id=name) if self._column(name).is_flag:
                 return self._compare(node, ast.Eq(), ast.Constant(True))
         raise InputError(f"{ast.unparse(node)!r} is not a condition. {_GRAMMAR}")
 
@@ -120,17 +130,17 @@ class _Reader:
                 return _ARITHMETIC[type(op)](_number(self._term(left)), _number(self._term(right)))
         raise InputError(f"{ast.unparse(node)!r} is not allowed. {_GRAMMAR}")
 
-    def _column(self, name: str) -> _Column:
+    def _column(self, name: str) -> Column:
         name = self.quoted.get(name, name)
         for place, feature in enumerate(self.features):
             if label_key(feature.name) == label_key(name):
-                return _Column(feature, stored_values(feature, self.x[:, place]))
+                return Column.of(feature, self.x[:, place])
         hint = suggest(name, [feature.name for feature in self.features])
         raise InputError(f"{name!r} is not among the features (text needs quotes). {hint}")
 
 
 def _number(term: Any) -> Any:
-    if isinstance(term, _Column):
+    if isinstance(term, Column):
         if term.feature.kind == "category":
             name = term.feature.name
             raise InputError(f"{name!r} is a category. Compare it to a label with ==, != or in.")
@@ -160,12 +170,7 @@ def _comparable(term: Any, other: Any, op: ast.cmpop) -> Any:
 
 
 def _is(term: Any, kind: str) -> bool:
-    return isinstance(term, _Column) and term.feature.kind == kind
-
-
-def _is_flag(column: _Column) -> bool:
-    known = column.values[~np.isnan(column.values)]
-    return column.feature.kind == "number" and bool(np.isin(known, (0, 1)).all())
+    return isinstance(term, Column) and term.feature.kind == kind
 
 
 def _level_code(feature: Feature, given: Any) -> float:

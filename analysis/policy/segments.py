@@ -2,21 +2,21 @@
 
 import keyword
 from collections.abc import Iterator
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from datetime import timedelta
-from typing import Literal
 
 import numpy as np
 
 from analysis.arrays import Floats, Ints, Mask
 from analysis.inputs.experiment import Feature
-from analysis.policy.rules import EPOCH
+from analysis.policy.rules import EPOCH, Column
 
 MOST_SEGMENTS = 4
 SMALLEST_GROUP = 20
 """No level or segment with fewer customers is ever named."""
 _COMMON_LEVELS = 12
 _QUANTILES = np.arange(1, 20) / 20
+_BLANK = len(_QUANTILES) + 1
 _OPPOSITE = {"<=": ">", "==": "!=", "blank": "known"}
 
 
@@ -49,9 +49,12 @@ class Segment:
 
 @dataclass(frozen=True)
 class _Question:
+    """A yes-or-no question of one feature, whose values are sorted into a few bins."""
+
     yes: Condition
     no: Condition
-    answer: Mask
+    bins: Mask
+    """The bins that answer yes."""
 
 
 @dataclass(frozen=True)
@@ -63,20 +66,17 @@ class _Leaf:
 def find_segments(features: tuple[Feature, ...], x: Floats, reward: Floats) -> list[Segment]:
     """Split greedily on `reward` (rows by offers, as a model predicts it), and keep the fewest
     segments that earn nearly as much as any. Empty if one action for all does as well."""
-    questions = [q for place, f in enumerate(features) for q in _questions(f, x[:, place])]
-    if not questions:
-        return []
-    answers = np.array([question.answer for question in questions], np.float32)
+    binned = [_binned(Column.of(feature, x[:, place])) for place, feature in enumerate(features)]
+    choices = [(bins, question) for bins, questions in binned for question in questions]
     stages = [[_Leaf((), np.ones(len(x), bool))]]
-    while len(stages) < MOST_SEGMENTS:
+    while choices and len(stages) < MOST_SEGMENTS:
         leaves = stages[-1]
-        merits = np.array([_merits(answers, reward, leaf.rows) for leaf in leaves])
+        merits = np.array([_merits(binned, reward, leaf.rows) for leaf in leaves])
         place, best = np.unravel_index(merits.argmax(), merits.shape)
         if merits[place, best] <= 0:
             break
-        stages.append(
-            [*leaves[:place], *_split(leaves[place], questions[best]), *leaves[place + 1 :]]
-        )
+        halves = _split(leaves[place], *choices[best])
+        stages.append([*leaves[:place], *halves, *leaves[place + 1 :]])
     earned = np.array([sum(_best(reward[leaf.rows].sum(axis=0)) for leaf in s) for s in stages])
     if earned.max() - earned[0] <= 1e-9 * np.abs(reward).sum():
         return []
@@ -93,20 +93,25 @@ def _action(totals: Floats) -> int | None:
     return int(totals.argmax()) if totals.max() > 0 else None
 
 
-def _merits(answers: Floats, reward: Floats, rows: Mask) -> Floats:
+def _merits(binned: list[tuple[Ints, list[_Question]]], reward: Floats, rows: Mask) -> Floats:
     """What each question would earn in a leaf. Separating the rewards breaks ties, which lets a
     first split that changes no action open the way to a second that does."""
     size, total = rows.sum(), reward[rows].sum(axis=0)
-    sums = answers @ (np.column_stack([rows, reward * rows[:, None]])).astype(np.float32)
-    count, yes = sums[:, 0], sums[:, 1:]
+    weights, sums = [None, *reward[rows].T], []
+    for bins, questions in binned:
+        inside = bins[rows]
+        by_bin = np.column_stack([np.bincount(inside, w, _BLANK + 1) for w in weights])
+        sums += [by_bin[question.bins].sum(axis=0) for question in questions]
+    count, yes = np.array(sums)[:, 0], np.array(sums)[:, 1:]
     earned = _best(yes) + _best(total - yes) - _best(total)
     separation = np.abs(yes - np.outer(count, total) / size).max(axis=1)
     large_enough = np.minimum(count, size - count) >= max(SMALLEST_GROUP, 0.01 * len(rows))
     return np.where(large_enough, earned + 0.05 * separation, 0)
 
 
-def _split(leaf: _Leaf, question: _Question) -> Iterator[_Leaf]:
-    for condition, rows in ((question.yes, question.answer), (question.no, ~question.answer)):
+def _split(leaf: _Leaf, bins: Ints, question: _Question) -> Iterator[_Leaf]:
+    yes = question.bins[bins]
+    for condition, rows in ((question.yes, yes), (question.no, ~yes)):
         earlier = [old for old in leaf.conditions if not _supersedes(condition, old)]
         yield _Leaf((*earlier, condition), leaf.rows & rows)
 
@@ -116,28 +121,34 @@ def _supersedes(new: Condition, old: Condition) -> bool:
     return new.feature == old.feature and (tightens or new.operator == "==")
 
 
-def _questions(feature: Feature, values: Floats) -> Iterator[_Question]:
-    blank = np.isnan(values)
+def _binned(column: Column) -> tuple[Ints, list[_Question]]:
+    """Each row's bin, and the questions worth asking of the bins."""
+    feature, blank, every = column.feature, np.isnan(column.values), np.arange(_BLANK + 1)
 
-    def ask(test: Literal["<=", "==", "blank"], value: float | str | None, yes: Mask) -> _Question:
+    def ask(test: str, value: float | str | None, yes: Mask) -> _Question:
         no = Condition(feature.name, _OPPOSITE[test], value, test != "blank" and bool(blank.any()))
         return _Question(Condition(feature.name, test, value), no, yes)
 
-    if blank.any():
-        yield ask("blank", None, blank)
-    if blank.all():
-        return
+    bins: np.ndarray = np.minimum(column.values, _COMMON_LEVELS)
     if feature.kind == "category":
-        for code, level in enumerate(feature.levels[:_COMMON_LEVELS]):
-            yield ask("==", level, values == code)
-        return
-    for cut in _round_cuts(values[~blank], feature):
-        is_date = feature.kind == "date"
-        yield ask("<=", str(EPOCH + timedelta(cut)) if is_date else cut, values <= cut)
+        common = enumerate(feature.levels[:_COMMON_LEVELS])
+        questions = [ask("==", level, every == code) for code, level in common]
+    elif column.is_flag:
+        flag = ask("==", 1, every == 1)
+        questions = [replace(flag, no=replace(flag.no, operator="==", value=0))]
+    else:
+        cuts = _round_cuts(column)
+        bins = np.searchsorted(np.array(cuts, column.values.dtype), column.values)
+        shown = [str(EPOCH + timedelta(cut)) if feature.kind == "date" else cut for cut in cuts]
+        questions = [ask("<=", value, every <= place) for place, value in enumerate(shown)]
+    questions += [ask("blank", None, every == _BLANK)] * bool(blank.any())
+    return np.where(blank, _BLANK, bins).astype(np.int8), questions
 
 
-def _round_cuts(values: Floats | Ints, feature: Feature) -> list[float]:
-    cuts = np.quantile(values, _QUANTILES, method="lower")
+def _round_cuts(column: Column) -> list[float]:
+    if not len(column.known):
+        return []
+    cuts = np.quantile(column.known, _QUANTILES, method="lower")
     span = float(cuts[-1] - cuts[0])
-    digits = 0 if feature.kind == "date" or span == 0 else 2 - int(np.floor(np.log10(span)))
+    digits = 0 if column.feature.kind == "date" or span == 0 else 2 - int(np.floor(np.log10(span)))
     return sorted({round(float(cut), digits) for cut in cuts})

@@ -87,9 +87,8 @@ def _prune(folder: Path) -> None:
 
 def _signature(entry: Path, file: Any) -> bytes:
     """Unpickling runs code, so only what this user wrote under this name is ever loaded."""
-    return hashlib.file_digest(
-        file, lambda: hmac.new(_secret(), entry.name.encode(), "sha256")
-    ).digest()  # type: ignore[arg-type, return-value]
+    content = hashlib.file_digest(file, "sha256").digest()
+    return hmac.digest(_secret(), entry.name.encode() + content, "sha256")
 
 
 def _secret() -> bytes:

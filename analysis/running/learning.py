@@ -59,7 +59,8 @@ def learn(
     tables = {"ate": ate_table(fit)}
     if worker:
         say("Fitting the comparison models")
-        fit = replace(fit, split=split and split.result(sample.x, ensemble.halfway.predict))
+        if split:
+            fit = replace(fit, split=split.result(sample.x, ensemble.halfway.predict))
         say("Grading the rankings")
         tables["grades"] = grades_table(fit, settings.sign, weights)
         tables["qini"] = qini_table(fit, sample.propensity, settings.sign, seed)

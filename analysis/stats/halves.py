@@ -24,15 +24,12 @@ class Halves:
         unit = np.arange(rows) if cluster is None else np.unique(cluster, return_inverse=True)[1]
         units = int(unit.max()) + 1
         groups = min(units, _GROUPS)
-        half = np.tile((np.arange(groups) < groups // 2).astype(np.float32), (draws, 1))
+        half = np.tile((np.arange(groups) < groups // 2).astype(float), (draws, 1))
         return cls((rng.permutation(units) % groups)[unit], rng.permuted(half, axis=1))
 
-    def by_group(self, values: Floats | None, column: Ints | int = 0, columns: int = 1) -> Floats:
-        """Groups by columns: the sum of `values`, or the count of rows, in each."""
-        cells = self.drawn.shape[1] * columns
-        totals = np.bincount(self.group * columns + column, values, cells)
-        return totals.reshape(-1, columns).astype(np.float32)
-
     def totals(self, values: Floats | None, column: Ints | int = 0, columns: int = 1) -> Floats:
-        """Draws by columns: the same sums within each half."""
-        return (self.drawn @ self.by_group(values, column, columns)).astype(np.float64)
+        """Draws by columns: the sum of `values`, or the count of rows, within each half."""
+        cells = self.drawn.shape[1] * columns
+        by_group = np.bincount(self.group * columns + column, values, cells).reshape(-1, columns)
+        # Single-precision numbers add up exactly in double, in whatever order threads take them.
+        return self.drawn @ by_group.astype(np.float32).astype(np.float64)

@@ -21,7 +21,7 @@ class Ranking:
         return cls(group, size)
 
     def totals(self, values: Floats) -> Floats:
-        return np.bincount(self.group, values, len(self.size))
+        return np.bincount(self.group, values, len(self.size)).astype(float, copy=False)
 
     def midpoint(self) -> Floats:
         """The share of rows ahead of each row, counting half of its ties."""
@@ -36,4 +36,7 @@ class Ranking:
 def rank_correlation(first: Floats, second: Floats) -> float | None:
     """Spearman's coefficient, or None if either side is constant."""
     ranks = [Ranking.of(values).midpoint() for values in (first, second)]
-    return float(np.corrcoef(ranks)[0, 1]) if all(np.ptp(r) > 0 for r in ranks) else None
+    a, b = (rank - rank.mean() for rank in ranks)
+    if np.ptp(a) == 0 or np.ptp(b) == 0:
+        return None
+    return float(np.sum(a * b) / np.sqrt(np.sum(a * a) * np.sum(b * b)))
