@@ -8,7 +8,7 @@ from typing import Annotated
 
 import typer
 
-from analysis.terminal import progress, reporting_errors, show_table
+from analysis.terminal import progress, rarely_collecting, reporting_errors, show_table
 
 app = typer.Typer(
     help="From a randomized offer test to a decision brief, a handout and a send list.",
@@ -127,5 +127,5 @@ def _say_next_step(study: Path) -> None:
 
 
 def main() -> None:
-    with reporting_errors():
+    with rarely_collecting(), reporting_errors():
         app()

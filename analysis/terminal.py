@@ -1,5 +1,6 @@
 """What the command shows while it works, and how it ends on bad input."""
 
+import gc
 import sys
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
@@ -22,6 +23,16 @@ def reporting_errors() -> Iterator[None]:
 def _stop(message: str) -> None:
     print(f"Error: {message}", file=sys.stderr)
     raise SystemExit(2)
+
+
+@contextmanager
+def rarely_collecting() -> Iterator[None]:
+    """For a whole command: searching its imports for garbage takes a fifth of a short run."""
+    gc.set_threshold(200_000)
+    try:
+        yield
+    finally:
+        gc.freeze()
 
 
 @contextmanager

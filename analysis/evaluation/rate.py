@@ -3,7 +3,6 @@
 from dataclasses import dataclass
 
 import numpy as np
-from scipy.special import digamma
 
 from analysis.arrays import Floats, Ints
 from analysis.stats.estimate import Estimate
@@ -78,12 +77,11 @@ def _grades(size: Floats, total: Floats) -> Floats:
     reached, gathered = np.cumsum(size, axis=1), np.cumsum(total, axis=1)
     ahead, before = reached - size, gathered - total
     qini = (size * before + total * (size + 1) / 2).sum(axis=1, keepdims=True) / rows**2
-    harmonic = np.diff(digamma(reached + 1), axis=1, prepend=digamma(1))
+    harmonic = np.append(0, np.cumsum(1 / np.arange(1, rows.max() + 1)))
+    inverse_ranks = harmonic[reached.astype(int)] - harmonic[ahead.astype(int)]
     mean = total / np.maximum(size, 1)
-    autoc = ((before - ahead * mean) * harmonic).sum(axis=1, keepdims=True) / rows
-    top = DEPTHS * rows
-    gains = [
-        np.interp(at, np.append(0, x), np.append(0, y))
-        for at, x, y in zip(top, reached, gathered, strict=True)
-    ]
+    autoc = ((before - ahead * mean) * inverse_ranks).sum(axis=1, keepdims=True) / rows
+    # Each sample's gains return to 0, so the samples laid end to end are one curve.
+    start, top = np.cumsum(rows)[:, None] - rows, DEPTHS * rows
+    gains = np.interp(start + top, np.append(0, start + reached), np.append(0, gathered))
     return np.hstack([qini, autoc, gains / top])
