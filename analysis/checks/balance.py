@@ -17,6 +17,7 @@ _FEW_VALUES = 30
 _SMALLEST_VARIANCE = 4.0
 _FALSE_WARNINGS = 0.01
 _CERTAIN_Z = 5.0
+_STARVED_SHORTFALL = 2 / 3
 _STRONG = 0.125
 """The correlation at which equal arms differ by a quarter of a standard deviation, the limit of
 what regression can be trusted to adjust for (Rubin 2001)."""
@@ -28,6 +29,12 @@ class Imbalance:
     """The evidence, as a one-sided normal score."""
     strength: float
     """The correlation of arm with group, less what chance gives."""
+    starved: bool = False
+    """Whether some group, however small, has far too few in an arm or out of it."""
+
+    @property
+    def is_strong(self) -> bool:
+        return self.z > _CERTAIN_Z and (self.strength >= _STRONG or self.starved)
 
 
 def imbalance(group: Ints, draws: Draws) -> Imbalance:
@@ -40,17 +47,20 @@ def imbalance(group: Ints, draws: Draws) -> Imbalance:
 
 
 def _one_arm(group: Ints, drawn: np.ndarray, chance: Floats) -> Imbalance:
-    sums = np.array([np.bincount(group, w) for w in (drawn - chance, chance * (1 - chance))])
+    weights = (drawn - chance, chance * (1 - chance), chance, 1 - chance)
+    sums = np.array([np.bincount(group, weight) for weight in weights])
     thin = sums[1] < _SMALLEST_VARIANCE
     sums = np.column_stack([sums[:, ~thin], sums[:, thin].sum(axis=1)])
-    excess, variance = sums[:, sums[1] >= _SMALLEST_VARIANCE]
+    excess, variance, due_in, due_out = sums[:, sums[1] >= _SMALLEST_VARIANCE]
     freedom = len(excess) - 1
     if freedom < 1:
         return Imbalance(0.0, 0.0)
     chi_square = float(np.sum(excess**2 / variance))
     spread = 2 / (9 * freedom)  # Wilson and Hilferty (1931).
     z = ((chi_square / freedom) ** (1 / 3) - 1 + spread) / spread**0.5
-    return Imbalance(z, (max(chi_square - freedom, 0) / len(group)) ** 0.5)
+    shortfall = np.maximum(-excess / due_in, excess / due_out)
+    starved = (shortfall > _STARVED_SHORTFALL) & (excess**2 > _CERTAIN_Z**2 * variance)
+    return Imbalance(z, (max(chi_square - freedom, 0) / len(group)) ** 0.5, bool(starved.any()))
 
 
 def _groups(values: Floats, is_category: bool) -> Ints:
@@ -82,7 +92,7 @@ def check_balance(experiment: Experiment, draws: Draws, study: Study) -> Finding
         advice = "The estimates adjust for these features, but cannot for any that are missing."
         return Finding("balance", "warn", finding, advice)
     for name in uneven:
-        if tests[name].z > _CERTAIN_Z and tests[name].strength >= _STRONG:
+        if tests[name].is_strong:
             raise InputError(_refusal(name, study))
     advice = (
         "The estimates adjust for the features, and a gap like this seldom matters. Ask how the "

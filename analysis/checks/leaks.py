@@ -13,6 +13,11 @@ from analysis.checks.finding import Finding
 from analysis.errors import InputError
 from analysis.inputs.experiment import Experiment, Feature
 
+GIVES_AWAY_ARM = "gives away the arm"
+IF_KNOWN_BEFORE = (
+    "If it was known before the send, the arms are not alike: keep only the kinds of customer "
+    "that every arm has."
+)
 _AFTER_THE_SEND = re.compile(
     r"((has|is|did|was|e?mail|n|num) )*"
     r"(open(s|ed)?|click(s|ed)?|visit(s|ed)?|conver(sions?|t|ted)|redeemed|redemptions?|bought"
@@ -143,7 +148,7 @@ def leak_in(
 ) -> str | None:
     """Why the feature cannot have been known before the send, if it cannot."""
     if arm := arm_given_away(values, draws, experiment):
-        return f"gives away the arm: it is the same for everyone in {arm!r}, but not elsewhere"
+        return f"{GIVES_AWAY_ARM}: it is the same for everyone in {arm!r}, but not elsewhere"
     if outcome.copied_by(values):
         return "is a copy of the outcome, or shows exactly who had one"
     side = outcome.gate(values)
@@ -168,12 +173,7 @@ def find_leaks(experiment: Experiment, draws: Draws) -> tuple[dict[str, str], li
 def check_leaks(experiment: Experiment, draws: Draws) -> Finding:
     leaks, suspects = find_leaks(experiment, draws)
     if leaks:
-        these = "them" if len(leaks) > 1 else "it"
-        raise InputError(
-            "".join(f"The feature {name!r} {reason}.\n" for name, reason in leaks.items())
-            + f"Features must be known before the send, so remove {these} "
-            "from `features`. An earlier outcome, such as a visit, may go under `funnel`."
-        )
+        raise InputError(_refusal(leaks))
     if suspects:
         finding = f"One value of “{suspects[0]}” settles the outcome."
         advice = "Make sure that it was known before the send. If not, remove it from the features."
@@ -181,3 +181,13 @@ def check_leaks(experiment: Experiment, draws: Draws) -> Finding:
     return Finding(
         "leaks", "pass", "No feature gives away the arm or the outcome.", "Nothing to do."
     )
+
+
+def _refusal(leaks: dict[str, str]) -> str:
+    lines = [f"The feature {name!r} {reason}." for name, reason in leaks.items()]
+    lines.append(
+        f"Features must be known before the send, so remove {'them' if lines[1:] else 'it'} from "
+        "`features`. An earlier outcome, such as a visit, may go under `funnel`."
+    )
+    by_arm = any(GIVES_AWAY_ARM in reason for reason in leaks.values())
+    return "\n".join(lines + [IF_KNOWN_BEFORE] * by_arm)

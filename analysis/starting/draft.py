@@ -2,10 +2,12 @@
 
 from dataclasses import dataclass
 from pathlib import Path
+from typing import Any
 
+from analysis.checks.leaks import GIVES_AWAY_ARM, IF_KNOWN_BEFORE
 from analysis.starting.names import suggests
 from analysis.starting.roles import FEATURE_ROLES, LEFT_OUT, Role
-from analysis.starting.yaml_lines import comment, entry, listing, scalar
+from analysis.starting.yaml_lines import comment, entry, listing
 from analysis.study import FileFormat
 
 _NEEDED = {
@@ -31,6 +33,7 @@ class Draft:
     file_format: FileFormat
     keys: dict[str, str]
     roles: tuple[Role, ...]
+    design: dict[str, Any]
     arms: tuple[str, ...]
     yes_or_no: bool
     blank_outcomes: bool
@@ -54,7 +57,9 @@ class Draft:
             "Less of the outcome is taken to be better: see `goal`.": self.lower_is_better,
             "The outcome is yes or no. Set `value` to the money in one yes.": self.value_assumed,
         }
-        return tuple(note for note, applies in notes.items() if applies)
+        by_arm = [role.column for role in self.roles if GIVES_AWAY_ARM in role.why]
+        doubts = [f"{name!r} {GIVES_AWAY_ARM}. {IF_KNOWN_BEFORE}" for name in by_arm]
+        return (*(note for note, applies in notes.items() if applies), *doubts)
 
     def named(self, *roles: str) -> list[str]:
         return [role.column for role in self.roles if role.role in roles]
@@ -83,9 +88,7 @@ def study_text(draft: Draft) -> str:
 
 def _file_format(file_format: FileFormat) -> list[str]:
     stated = file_format.model_dump(exclude_none=True)
-    return (
-        ["file:", *(f"  {key}: {scalar(text)}" for key, text in stated.items())] if stated else []
-    )
+    return [entry("file", stated)] if stated else []
 
 
 def _design(draft: Draft) -> list[str]:
@@ -101,7 +104,8 @@ def _design(draft: Draft) -> list[str]:
         "blocks": "The share treated may differ between these groups.",
         "propensity": "Each customer's chance of getting the offer.",
     }
-    return lines + [entry(key, name, notes[key]) for key in notes for name in draft.named(key)]
+    known = draft.keys | draft.design
+    return lines + [entry(key, known[key], note) for key, note in notes.items() if key in known]
 
 
 def _money(draft: Draft) -> list[str]:

@@ -60,11 +60,13 @@ def init(
     chosen = _choose_columns(export, interview)
     outcome = _outcome_values(export, chosen.get("outcome"))
     yes_or_no = outcome is not None and bool(np.isin(outcome[~np.isnan(outcome)], (0, 1)).all())
+    roles, design = assign_roles(export, chosen)
     draft = Draft(
         data=_seen_from(folder.resolve(), data.resolve()),
         file_format=export.file_format,
         keys=chosen | _choose_prices(export, interview, yes_or_no),
-        roles=tuple(assign_roles(export, chosen)),
+        roles=tuple(roles),
+        design=design,
         arms=export.labels(chosen["treatment"]).names if "treatment" in chosen else (),
         yes_or_no=yes_or_no,
         blank_outcomes=outcome is not None and bool(np.isnan(outcome).any()),

@@ -27,6 +27,7 @@ _WORDS = {
     "code": r"zip\w*|post(al)? ?code|plz|code|id$|^(region|store|branch|country|state|category)$",
     "block": r"wave|batch|block|strat(um|a)",
     "propensity": r"^propensity$|(treatment|assignment|send) (prob\w*|propensity|chance)",
+    "send list": r"^(offer|uplift|expected profit|rank|send|in test|propensity( .*)?)$",
     "truth": r"true (uplift|effect|cate)",
 }
 

@@ -29,8 +29,11 @@ class Role:
     why: str = ""
 
 
-def assign_roles(export: Export, chosen: dict[str, str]) -> list[Role]:
-    """`chosen` holds those of `treatment`, `control`, `outcome` and `id` that are known."""
+def assign_roles(export: Export, chosen: dict[str, str]) -> tuple[list[Role], dict[str, Any]]:
+    """Every column's role, and the study's keys for how arms were drawn.
+
+    `chosen` holds those of `treatment`, `control`, `outcome` and `id` that are known.
+    """
     taken = {name: key for key, name in chosen.items() if key != "control"}
     roles = {
         name: Role(name, taken[name]) if name in taken else _by_itself(export, name)
@@ -38,11 +41,13 @@ def assign_roles(export: Export, chosen: dict[str, str]) -> list[Role]:
     }
     for name in _features(roles)[MAX_FEATURES:]:
         roles[name] = Role(name, LEFT_OUT, f"past the limit of {MAX_FEATURES} features")
-    if "treatment" in chosen:
-        design = _design(export, chosen, _features(roles))
-        roles |= {name: Role(name, key, "says how arms were drawn") for key, name in design.items()}
-        roles |= _leaks(export, chosen | design, roles)
-    return list(roles.values())
+    if "treatment" not in chosen:
+        return list(roles.values()), {}
+    design = _design(export, chosen, _features(roles))
+    for key, stated in design.items():
+        for name in stated.values() if isinstance(stated, dict) else [stated]:
+            roles[name] = Role(name, key, "says how the arms were drawn")
+    return list((roles | _leaks(export, chosen | design, roles)).values()), design
 
 
 def _features(roles: dict[str, Role]) -> list[str]:
@@ -50,6 +55,8 @@ def _features(roles: dict[str, Role]) -> list[str]:
 
 
 def _by_itself(export: Export, name: str) -> Role:
+    if _is_send_list(export) and suggests(name, "send list"):
+        return Role(name, LEFT_OUT, "part of an earlier send list")
     if suggests(name, "truth"):
         return Role(name, LEFT_OUT, "a simulation's true effect, which may go under `truth`")
     if named_like_a_result(name) or outcome_rank(name):
@@ -94,16 +101,28 @@ def _trial(export: Export, keys: dict[str, Any]) -> Experiment | None:
         return None  # The first run will name the cause.
 
 
-def _design(export: Export, chosen: dict[str, str], features: list[str]) -> dict[str, str]:
-    """A column that is named like chances of treatment or like waves, and that fits the data."""
-    for key, meaning in (("propensity", "propensity"), ("blocks", "block")):
-        for name in features:
-            if suggests(name, meaning) and _trial(export, chosen | {key: name}) is not None:
-                return {key: name}
+def _design(export: Export, chosen: dict[str, str], features: list[str]) -> dict[str, Any]:
+    """The study's `propensity` or `blocks`, where columns are named like them."""
+    if _is_send_list(export) and "propensity" in export.names:
+        arms = export.labels(chosen["treatment"]).names
+        by_offer = {arm: name for arm in arms if (name := f"propensity_{arm}") in export.names}
+        return {"propensity": by_offer or "propensity"}
+    for name in features:
+        # A propensity to buy does not fit the arms, and stays a feature.
+        if suggests(name, "propensity") and _trial(export, chosen | {"propensity": name}):
+            return {"propensity": name}
+    for name in features:
+        # Batches of the send itself are blank for the control, and are found to be leaks.
+        if suggests(name, "block") and "" not in export.labels(name).keys:
+            return {"blocks": name}
     return {}
 
 
-def _leaks(export: Export, keys: dict[str, str], roles: dict[str, Role]) -> dict[str, Role]:
+def _is_send_list(export: Export) -> bool:
+    return {"uplift", "expected_profit", "rank"} <= set(export.names)
+
+
+def _leaks(export: Export, keys: dict[str, Any], roles: dict[str, Role]) -> dict[str, Role]:
     features = _features(roles)
     categorical = [name for name in features if roles[name].role == "categorical"]
     experiment = _trial(export, keys | {"features": features, "categorical": categorical})

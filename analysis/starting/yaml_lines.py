@@ -20,8 +20,12 @@ def comment(text: str, indent: str = "") -> str:
     )
 
 
-def entry(key: str, value: str | None, note: str = "") -> str:
-    line = f"{key}:" if value is None else f"{key}: {scalar(value)}"
+def entry(key: str, value: str | dict[str, str] | None, note: str = "") -> str:
+    line = f"{key}:"
+    if isinstance(value, dict):
+        line += "".join(f"\n  {scalar(name)}: {scalar(text)}" for name, text in value.items())
+    elif value is not None:
+        line += f" {scalar(value)}"
     return f"{comment(note)}\n{line}" if note else line
 
 

@@ -93,6 +93,12 @@ def test_imbalance_is_found_where_means_agree_or_levels_are_many():
         check(shops, features="wave", categorical="wave")
 
 
+def test_a_small_group_that_is_nearly_all_treated_is_refused():
+    rows = pd.concat([export(20_000).assign(vip=0), export(150, treated=0.95).assign(vip=1)])
+    with pytest.raises(InputError, match="far more on 'vip'"):
+        check(rows, features="vip")
+
+
 def test_slight_imbalance_only_warns():
     assert warnings(waves(0.53, 0.47, rows=10_000), features="wave") == ["balance"]
 

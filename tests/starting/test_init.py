@@ -89,6 +89,21 @@ def test_a_churn_test_in_waves(tmp_path):
     assert (study.goal, study.blocks, study.assumed) == ("lower", ("wave",), ("value",))
 
 
+def test_a_wave_with_no_control_is_not_hidden(tmp_path):
+    parts = [export(700, seed, share).assign(wave=seed) for seed, share in enumerate([0.5, 1])]
+    with pytest.raises(InputError, match="nobody in 'Control'"):
+        runnable(start(tmp_path, pd.concat(parts).drop(columns="id")))
+
+
+def test_a_send_list_with_its_outcomes_is_the_next_study(tmp_path):
+    rows = ROWS.assign(arm=["Control", "Control", "Mail", "Call", "Control"] * 300)
+    rows = rows.assign(uplift=rows["history"], expected_profit=1, rank=rows["recency"])
+    rows = rows.assign(propensity=0.4, propensity_Mail=0.2, propensity_Call=0.2)
+    study = runnable(start(tmp_path, rows))
+    assert study.propensity == {"Call": "propensity_Call", "Mail": "propensity_Mail"}
+    assert study.features == ("recency", "history", "region")
+
+
 def test_awkward_names_stay_text(tmp_path):
     names = ["a: b", "#1", "null", 'say "x"', "größe [cm]", "{{< env HOME >}}", "- x", "😀"]
     rows = ROWS[["arm", "spend"]].assign(**dict.fromkeys(names, ROWS["recency"]))
