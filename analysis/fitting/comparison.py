@@ -5,11 +5,13 @@ from dataclasses import dataclass
 import numpy as np
 
 from analysis.arrays import Floats
-from analysis.fitting.explanation_inputs import forest_columns, standardized
+from analysis.fitting.explanation_inputs import Columns, standardized
 from analysis.fitting.sample import Sample
 
 TRAINING_ROWS = 32_000
 TEST_ROWS = 32_000
+_WIDE, _WIDE_BINS = 60, 32
+"""Past this many columns the search for splits takes most of the time, so values are binned."""
 
 
 @dataclass(frozen=True)
@@ -28,7 +30,9 @@ def compare_models(train: Sample, test_x: Floats, seed: int) -> Comparison:
     # Imported here so that a cached Comparison loads without EconML.
     from analysis.fitting.comparison_learners import causal_forest, meta_learners
 
-    columns = forest_columns(train.x, train.categorical)
+    columns = Columns.learn(train.x, train.categorical)
+    if len(columns.feature) > _WIDE:
+        columns = columns.coarsened(train.x, _WIDE_BINS)
     x, new_x = columns.apply(train.x), columns.apply(test_x)
     outcome, scale = standardized(train.outcome)
     effects = meta_learners(train, x, outcome, np.vstack([x, new_x]), seed)

@@ -1,15 +1,13 @@
 """EconML's causal forest on residuals and its regression forest on doubly robust scores."""
 
 from dataclasses import dataclass
-from typing import Self
 
 import numpy as np
 from econml.grf import CausalForest, RegressionForest
 
-from analysis.arrays import Floats, Ints
-from analysis.fitting.dense import Dense
+from analysis.arrays import Floats
 from analysis.fitting.explanation import Band, Curve, Explanation
-from analysis.fitting.explanation_inputs import forest_columns, forest_settings, standardized
+from analysis.fitting.explanation_inputs import Columns, forest_settings, standardized
 from analysis.fitting.explanation_trees import GrownForest
 from analysis.fitting.explanation_values import common_values, round_quantiles
 from analysis.fitting.sample import Sample
@@ -17,30 +15,10 @@ from analysis.fitting.sample import Sample
 _TREES = 48
 _DEPTH = 5
 _BINS = 16
+"""So that no column has many more chances of a lucky split than another."""
 _CURVES = 4
 _CURVE_LEVELS = 10
 _CURVE_SHARES = np.linspace(0.05, 0.95, 19)
-
-
-@dataclass(frozen=True)
-class _Coarse:
-    """Columns cut into a few bins, so that none has many more chances of a lucky split."""
-
-    dense: Dense
-    cuts: tuple[Floats, ...]
-
-    @classmethod
-    def learn(cls, sample: Sample) -> Self:
-        dense = forest_columns(sample.x, sample.categorical)
-        return cls(dense, tuple(_cuts(column) for column in dense.apply(sample.x).T))
-
-    def apply(self, x: Floats) -> Floats:
-        columns = zip(self.cuts, self.dense.apply(x).T, strict=True)
-        return np.column_stack([np.searchsorted(*pair) for pair in columns]).astype(np.float64)
-
-    @property
-    def feature(self) -> Ints:
-        return np.array([column.feature for column in self.dense.columns])
 
 
 @dataclass(frozen=True)
@@ -55,7 +33,7 @@ class _Fitted:
 def explain_offers(
     sample: Sample, means: Floats, scores: Floats, seed: int
 ) -> tuple[Explanation, ...]:
-    coarse = _Coarse.learn(sample)
+    coarse = Columns.learn(sample.x, sample.categorical).coarsened(sample.x, _BINS)
     x, typical = coarse.apply(sample.x), _typical_row(sample)
     explanations = []
     for offer in range(1, sample.arms):
@@ -96,7 +74,7 @@ def _regression(x: Floats, scores: Floats, settings: dict) -> _Fitted:
 
 
 def _explain(
-    forests: dict[str, _Fitted], sample: Sample, coarse: _Coarse, typical: Floats
+    forests: dict[str, _Fitted], sample: Sample, coarse: Columns, typical: Floats
 ) -> Explanation:
     importance = {
         name: _shares(np.bincount(coarse.feature, fitted.forest.gains(), len(typical)))
@@ -113,13 +91,6 @@ def _explain(
         if len(curves) == _CURVES:
             break
     return Explanation(importance, tuple(curves))
-
-
-def _cuts(column: Floats) -> Floats:
-    distinct = np.unique(column)
-    if len(distinct) <= _BINS:
-        return distinct[:-1]
-    return np.unique(np.quantile(column, np.arange(1, _BINS) / _BINS, method="lower"))
 
 
 def _shares(gains: Floats) -> Floats:

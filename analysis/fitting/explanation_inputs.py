@@ -1,6 +1,7 @@
-"""Rows, columns and leaf sizes for EconML's forests."""
+"""Rows, columns and leaf sizes for the models that compare and explain."""
 
-from typing import Any
+from dataclasses import dataclass, replace
+from typing import Any, Self
 
 import numpy as np
 
@@ -17,11 +18,40 @@ _TREE_CELLS = 80_000
 _FEWEST_IN_AN_ARM = 20
 
 
-def forest_columns(x: Floats, categorical: tuple[bool, ...]) -> Dense:
-    """At least one column, and fewer levels of each category where there are many categories."""
-    levels = np.clip(_LEVEL_COLUMNS // max(sum(categorical), 1), 3, _MOST_LEVELS)
-    dense = Dense.learn(x, categorical, int(levels))
-    return dense if dense.columns else Dense((Column(0),))
+@dataclass(frozen=True)
+class Columns:
+    """Features as a matrix with no blanks or codes and, given `cuts`, only each value's bin."""
+
+    dense: Dense
+    cuts: tuple[Floats, ...] = ()
+
+    @classmethod
+    def learn(cls, x: Floats, categorical: tuple[bool, ...]) -> Self:
+        """At least one column, and fewer levels of each category where there are many."""
+        levels = np.clip(_LEVEL_COLUMNS // max(sum(categorical), 1), 3, _MOST_LEVELS)
+        dense = Dense.learn(x, categorical, int(levels))
+        return cls(dense if dense.columns else Dense((Column(0),)))
+
+    @property
+    def feature(self) -> Ints:
+        """The feature behind each column."""
+        return np.array([column.feature for column in self.dense.columns])
+
+    def coarsened(self, x: Floats, bins: int) -> Self:
+        return replace(self, cuts=tuple(_cuts(column, bins) for column in self.dense.apply(x).T))
+
+    def apply(self, x: Floats) -> Floats:
+        matrix = self.dense.apply(x)
+        for place, cuts in enumerate(self.cuts):
+            matrix[:, place] = np.searchsorted(cuts, matrix[:, place])
+        return np.ascontiguousarray(matrix, np.float64)
+
+
+def _cuts(column: Floats, bins: int) -> Floats:
+    distinct = np.unique(column)
+    if len(distinct) <= bins:
+        return distinct[:-1]
+    return np.unique(np.quantile(column, np.arange(1, bins) / bins, method="lower"))
 
 
 def standardized(values: Floats) -> tuple[Floats, float]:

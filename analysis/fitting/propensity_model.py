@@ -11,7 +11,7 @@ from sklearn.pipeline import make_pipeline, make_union
 from sklearn.preprocessing import QuantileTransformer, StandardScaler
 
 from analysis.arrays import Floats, Ints, Mask
-from analysis.fitting.explanation_inputs import bounded_with_every_arm, forest_columns
+from analysis.fitting.explanation_inputs import Columns, bounded_with_every_arm
 from analysis.fitting.sample import bounded
 
 _GROUPS = 5
@@ -67,7 +67,7 @@ def most_telling_feature(x: Floats, categorical: tuple[bool, ...], arm: Ints, se
 
 class _ChanceModel:
     def __init__(self, x: Floats, categorical: tuple[bool, ...], arm: Ints, stopping: Mask):
-        self._dense = forest_columns(x, categorical)
+        self._columns = Columns.learn(x, categorical)
         # Ranks let the line bend, so that a long tail is not given extreme chances.
         ranks = QuantileTransformer(n_quantiles=min(len(x), 100), subsample=None)
         logistic = GridSearchCV(
@@ -82,7 +82,7 @@ class _ChanceModel:
             cv=[(np.flatnonzero(~stopping), np.flatnonzero(stopping))],
         )
         self._linear = make_pipeline(make_union("passthrough", ranks), StandardScaler(), logistic)
-        self._linear.fit(self._dense.apply(x).astype(np.float64), arm)
+        self._linear.fit(self._columns.apply(x), arm)
         start = self._start(x)
         train, stop = (
             lightgbm.Dataset(
@@ -102,7 +102,7 @@ class _ChanceModel:
         return softmax(self._start(x) + np.asarray(correction), axis=1)
 
     def _start(self, x: Floats) -> Floats:
-        chances = self._linear.predict_proba(self._dense.apply(x).astype(np.float64))
+        chances = self._linear.predict_proba(self._columns.apply(x))
         return np.log(np.maximum(chances, 1e-6))
 
 
