@@ -114,8 +114,12 @@ class Tally:
 def allocate(gain: Floats, cost: Floats, caps: Caps, tiebreak: Ints) -> Ints:
     """For each row, 0 for no contact or else the offer's number, from 1."""
     chosen = _best_if_it_pays(gain, cost)
-    if caps == Caps() or Tally(caps).add(chosen, cost).fits:
+    if caps == Caps() or (used := Tally(caps).add(chosen, cost)).fits:
         return chosen
+    if gain.shape[1] == 1 and cost.min() == cost.max() and not used.within_budget:
+        # At one price, a budget is a number of contacts, which is quicker to cut.
+        affordable = used.tick_limit // used.in_ticks(cost[0])[0]
+        caps = Caps(contacts=min(affordable, used.contact_limit))
     serial = np.arange(len(gain), dtype=np.uint64)
     options = Options(gain, cost, tiebreak.astype(np.uint64, copy=False), serial)
     return find_cut([options], caps).apply(options)

@@ -25,6 +25,8 @@ def customers(kind, offers, seed):
     gain = rng.normal(0.3, 1, (ROWS, offers)) + 0.5 * cost
     if kind == "some free":
         cost[rng.random(cost.shape) < 0.1] = 0
+    if kind == "one price":
+        cost[:] = 0.7
     if kind == "few kinds":
         like = rng.integers(0, 4, ROWS)
         gain, cost = gain[like], cost[like]
@@ -50,7 +52,7 @@ def test_without_caps_each_gets_the_best_offer_that_pays():
 
 
 @pytest.mark.parametrize("offers", [1, 2, 4])
-@pytest.mark.parametrize("kind", ["varied", "some free", "few kinds"])
+@pytest.mark.parametrize("kind", ["varied", "some free", "one price", "few kinds"])
 def test_is_within_one_customer_of_the_linear_program(kind, offers):
     for seed, caps in enumerate(CAPS):
         gain, cost = customers(kind, offers, seed)
