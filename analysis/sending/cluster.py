@@ -8,7 +8,7 @@ from pathlib import Path
 from typing import Any
 
 from analysis.errors import InputError
-from analysis.inputs.typed import parquet_parts
+from analysis.inputs.parquet import parquet_parts
 from analysis.sending.scorer import Customers, Scored, Scorer
 
 _TASKS_PER_THREAD = 2

@@ -59,6 +59,9 @@ def score_frame(
     parts: list[pd.DataFrame] = []
     report = _make_list(scorer, customers, request, scorer.score(customers), parts.extend)
     listing = pd.concat(parts, ignore_index=True)
+    for name in frame:
+        if customers.id_column and label_key(str(name)) == label_key(customers.id_column):
+            listing.isetitem(0, frame[name].array)  # in their own type, so that they join back
     ids_were_index = any(name in listing for name in frame.index.names)
     return listing if ids_were_index else listing.set_axis(frame.index), report
 

@@ -14,9 +14,9 @@ from analysis.sending.suppression import Matches
 
 _FEATURES_NAMED = 8
 _VERDICTS = {
-    "list": "The verdict is the list: those whom an offer is expected to pay for.",
-    "everyone": "The verdict is everyone.",
-    "nobody": "The verdict is nobody, so the list contacts no one.",
+    "list": "The verdict is to contact those for whom an offer is expected to pay.",
+    "everyone": "The verdict is to contact everyone.",
+    "nobody": "The verdict is to contact nobody.",
 }
 
 
@@ -80,11 +80,10 @@ class ScoreReport(Totals):
                 f"Suppressed: {_rows(self.suppressed)}. Of the list's {self.suppression.entries:,} "
                 f"ids, {self.suppression.unmatched:,} matched no customer."
             )
-        if self.held_out or self.explored:
-            lines.append(
-                f"For the next test, chance held out {_rows(self.held_out)} of the list and gave "
-                f"{_rows(self.explored)} an offer that the list would not have."
-            )
+        if self.held_out:
+            lines.append(f"Held out at random, for the next test: {_rows(self.held_out)}.")
+        if self.explored:
+            lines.append(f"Given an offer at random, for the next test: {_rows(self.explored)}.")
         return lines
 
     def warnings(self) -> list[str]:
@@ -130,8 +129,11 @@ class ScoreReport(Totals):
 
     def _id_warnings(self) -> list[str]:
         lines = []
-        if self.id_column is None:
-            lines.append("The list has no ids. Its rows are in the order of the input's.")
+        if self.campaign.study.id and not self.id_column:
+            lines.append(
+                f"The customers have no column {self.campaign.study.id!r}, so the list has no "
+                "ids. Its rows are in the input's order. Name another id column with --id."
+            )
         if self.repeats:
             lines.append(
                 f"An earlier id comes again on {_rows(self.repeats)}. The rows of one id share "

@@ -107,7 +107,7 @@ def test_rows_that_share_an_id_share_a_decision_even_at_the_cap():
 def test_identical_rows_without_ids_are_different_customers():
     people = pd.DataFrame({"a": [2.0] * 10, "b": 0, "region": "NA"})
     sent, report = score_frame(scorer(budget=1), people)
-    assert "id" not in sent
+    assert "id" not in sent and "the list has no ids" in str(report)
     assert (sent.send.sum(), report.repeats) == (4, 0)
 
 
@@ -116,6 +116,11 @@ def test_ids_may_be_another_column_or_the_index():
     renamed, _ = score_frame(scorer(), people.rename(columns={"id": "rank"}), Request(id="rank"))
     assert (renamed.rank_id == people.id).all()
     assert score_frame(scorer(), people.set_index("id"))[0].equals(score_frame(scorer(), people)[0])
+
+
+def test_a_frames_ids_keep_their_type():
+    people = customers().assign(id=range(2**62, 2**62 + 400))
+    assert score_frame(scorer(), people)[0].id.equals(people.id)
 
 
 def test_novelty_is_scored_and_reported_and_leaves_others_alone():
