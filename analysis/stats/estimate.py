@@ -43,6 +43,7 @@ def standard_error(influence: Floats, cluster: Ints | None = None) -> float:
 
 
 def mean_estimate(values: Floats, cluster: Ints | None = None) -> Estimate:
-    """The mean of `values`, with a cluster-robust standard error."""
-    mean = float(np.mean(values, dtype=np.float64))
-    return Estimate(mean, standard_error((values - np.float64(mean)) / len(values), cluster))
+    """The mean of `values`, with a cluster-robust standard error. Clusters are numbered from 0."""
+    values = np.asarray(values, np.float64)
+    mean = float(values.mean())
+    return Estimate(mean, standard_error(values - mean, cluster) / len(values))

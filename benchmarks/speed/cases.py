@@ -81,7 +81,8 @@ class Bench:
         generate(load_report(self.small.with_name("out"), None), project)
         # Timed inside the process, so that Python's start is not charged to Quarto.
         code = (
-            "from time import perf_counter as now; from analysis.rendering.scratch import run_quarto;"
+            "from time import perf_counter as now;"
+            "from analysis.rendering.scratch import run_quarto;"
             "start = now(); run_quarto(pathlib.Path(sys.argv[1])); print(now() - start)"
         )
         alone = median(lambda: Run(float(python(code, project).output), 0), 3)

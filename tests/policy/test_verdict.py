@@ -48,7 +48,7 @@ def test_the_figures_add_up(result):
 
 def test_a_rule_is_valued_on_every_row(result):
     gain = 0.5 * result.held_out().score - 0.1
-    expected = mean_estimate(((responsive().age > 60) * gain).to_numpy())
+    expected = mean_estimate((responsive().age > 60) * gain)
     stated = result.policies["old"].profit
     assert (stated.estimate, stated.se) == pytest.approx((expected.estimate, expected.se))
     assert result.tables["profit"]["policies"]["old"]["list_minus"]["low"] > 0
