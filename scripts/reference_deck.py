@@ -89,7 +89,8 @@ def placeholder(place: int, name: str, kind: str, colour: str, letters: str) -> 
         <a:bodyPr lIns="{inset}" tIns="{inset}" rIns="{inset}" bIns="{inset}" anchor="t">
           <a:noAutofit/></a:bodyPr>
         <a:lstStyle><a:lvl1pPr marL="0" indent="0" algn="{"r" if name == "number" else "l"}">
-          <a:buNone/><a:defRPr sz="{round(100 * box.get("size", 14))}" {letters}>{fill(colour)}</a:defRPr>
+          <a:buNone/>
+          <a:defRPr sz="{round(100 * box.get("size", 14))}" {letters}>{fill(colour)}</a:defRPr>
         </a:lvl1pPr></a:lstStyle><a:p>{text}</a:p></p:txBody></p:sp>"""
 
 
@@ -108,8 +109,8 @@ def main() -> None:
     deck.slide_width, deck.slide_height = width, height
     deck.element.sldSz.attrib.pop("type", None)
     restyle(deck.slide_master)
-    lay_out(deck.slide_layouts.get_by_name("Two Content"))
-    deck.save(THEME / "reference.pptx")
+    lay_out(next(layout for layout in deck.slide_layouts if layout.name == "Two Content"))
+    deck.save(str(THEME / "reference.pptx"))
 
 
 if __name__ == "__main__":

@@ -8,7 +8,9 @@ from analysis.files import atomic
 
 GENERATED = "_generated"
 OUTPUT = "_output"
+TURN = ".turn"
 _PARTS = ("_quarto.yml", "chapters", "templates")
+_TEMPLATES = ("brief.qmd", "handout.qmd", "what-if.qmd", "theme")
 _IGNORED = (f"/{GENERATED}/", f"/{OUTPUT}/", "/.quarto/", "/_*.local")
 
 
@@ -30,8 +32,7 @@ def create_project(folder: Path) -> None:
 
 def copy_templates(own: Path | None, target: Path) -> None:
     """The user's chapters and templates where `own` has them, and otherwise the originals."""
-    is_project = own is not None and (own / "templates" / "brief.qmd").is_file()
-    if own and is_project:
+    if own and any((own / "templates" / name).exists() for name in _TEMPLATES):
         _copy_missing(own / "templates", target / "templates")
     _copy_missing(originals() / "templates", target / "templates")
     has_chapters = own is not None and any(own.glob("chapters/*.qmd"))

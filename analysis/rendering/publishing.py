@@ -7,7 +7,7 @@ from pathlib import Path
 
 from analysis.files import atomic
 from analysis.outputs import DOCUMENTS, TABLES, locked, table_path
-from analysis.rendering.project import GENERATED, OUTPUT
+from analysis.rendering.project import GENERATED, OUTPUT, TURN
 
 STAMP = Path(GENERATED, "results.sha256")
 
@@ -31,6 +31,7 @@ def post_render() -> None:
     """Quarto's last step, reached only if every document was rendered."""
     project, out = Path.cwd(), Path(OUTPUT)
     with locked(out):
+        (out / TURN).unlink(missing_ok=True)
         if fingerprint(out) != STAMP.read_text():
             sys.exit(f"Another run changed {out}/results during this render. Render again.")
         documents = publish(project, out)

@@ -1,4 +1,4 @@
-"""What a `quarto render` was asked for. Quarto does not tell its scripts, so we read its arguments."""
+"""What a `quarto render` was asked for. Its scripts are not told, so we read its arguments."""
 
 import argparse
 import re
@@ -21,7 +21,8 @@ _SOURCES = {
     "pptx": ("brief",),
 }
 _PARAMETERS = [key for key in Economics.model_fields if key != "rules"]
-_STUDY_KEYS = {*Study.model_fields, "params"} - {"title", "version"}
+_STUDY_KEYS = {*Study.model_fields, "params"} - {"title", "version", "file", "id"}  # Quarto's too
+_CONFIGURATION = ("_quarto*.y*ml", "_quarto.y*ml.local", "_metadata.y*ml")
 _INSTEAD = "Edit study.yml, or use `quarto render -P margin:0.3 -P cost:0.25`."
 
 
@@ -49,7 +50,7 @@ def read_request(arguments: list[str], started_in: Path, project: Path) -> Reque
         raise InputError(f"There is no {options.to} document. --to takes one of: {formats}.")
     _refuse((_pair(entry)[0] for entry in options.metadata), "-M or -V")
     named = [started_in / name for name in options.metadata_file]
-    for path in [*named, *project.glob("_quarto*.y*ml*"), *project.glob("_metadata.y*ml")]:
+    for path in [*named, *(path for pattern in _CONFIGURATION for path in project.glob(pattern))]:
         _refuse(_keys_in(path), path.name)
     return Request(dict(map(_parameter, options.execute_param)), _SOURCES[options.to])
 

@@ -26,14 +26,14 @@ def render_apart(out: Path, home: Path | None) -> list[Path]:
         return publish(project, out)
 
 
-def run_quarto(project: Path) -> None:
+def run_quarto(project: Path, *options: str) -> None:
     """Render sources that are already generated, so without the project's scripts."""
     settings = yaml.safe_load((originals() / "_quarto.yml").read_bytes())
     del settings["project"]["pre-render"], settings["project"]["post-render"]
     (project / "_quarto.yml").write_text(yaml.safe_dump(settings))
     quarto, environment = quarto_command()
     done = subprocess.run(
-        [quarto, "render"],
+        [quarto, "render", *options],
         cwd=project,
         env=environment | {"NO_COLOR": "1"},
         stdout=subprocess.PIPE,

@@ -13,6 +13,7 @@ import psutil
 
 from analysis.errors import InputError
 from analysis.outputs import locked
+from analysis.rendering.project import TURN
 
 
 def running_quarto() -> tuple[psutil.Process, list[str]]:
@@ -34,7 +35,7 @@ def take_turn(out: Path, quarto: psutil.Process) -> None:
 
 
 def _claim(out: Path, quarto: psutil.Process) -> bool:
-    note = out / ".turn"
+    note = out / TURN
     with locked(out):
         with suppress(FileNotFoundError, ValueError, psutil.Error):
             written = note.read_text()

@@ -43,15 +43,23 @@ def certainty(report: Report) -> str:
     return f"The evidence does not settle it: {doubt(report)}."
 
 
+def breaks_even(report: Report, policy: str) -> bool:
+    """Whether a policy contacts anyone and its profit cannot be told from zero."""
+    entry = report.policies[policy]
+    return entry["share"] > 0 and entry["profit"]["low"] <= 0 <= entry["profit"]["high"]
+
+
 def doubt(report: Report) -> str:
     """The comparison that an unsettled verdict leaves open."""
     profit, verdict = report.profit, report.verdict
-    if verdict != "nobody" and report.policies[verdict]["profit"]["low"] <= 0:
-        return f"{policy_phrase(report, verdict)} cannot be told from breaking even"
+    if breaks_even(report, verdict):
+        both = verdict == "list" and breaks_even(report, "everyone")
+        nor = f", and nor can {policy_phrase(report, 'everyone')}" if both else ""
+        return f"{policy_phrase(report, verdict)} cannot be told from breaking even{nor}"
     if report.policies["everyone"]["share"] == 0:
         return "the cap leaves room for no one"
     if profit["list_held_back"]:
-        return "a targeted list may earn more, but has not shown it"
+        return "a targeted list might earn more"
     if verdict == "nobody":
         likeliest = max(("everyone", "list"), key=lambda p: report.policies[p]["profit"]["high"])
         return f"{policy_phrase(report, likeliest)} could still pay"
@@ -62,7 +70,7 @@ def doubt(report: Report) -> str:
 def policy_phrase(report: Report, policy: str) -> str:
     """A policy as the subject of a sentence."""
     if policy == "list":
-        return "the list"
+        return "the list" if report.verdict == "list" else "a targeted list"
     if policy == "everyone" and report.profit["capped"]:
         return f"{report.nouns.contacting} at random up to the cap"
     return f"{report.nouns.contacting} {policy}"
@@ -71,7 +79,7 @@ def policy_phrase(report: Report, policy: str) -> str:
 def policy_label(report: Report, policy: str) -> str:
     """A policy as the name of a row."""
     if policy == "list":
-        return "The list"
+        return "The list" if report.verdict == "list" else "A targeted list"
     if policy == "nobody":
         return "Nobody"
     whom = "At random, to the cap" if report.profit["capped"] else "Everyone"

@@ -45,7 +45,8 @@ def table(
     cells = [[Markdown.escape(cell) for cell in row] for row in (header, *rows)]
     sides = align or "l" + "r" * (len(header) - 1)
     rule = [_rule(*column) for column in zip(zip(*cells, strict=True), sides, strict=True)]
-    lines = [f"| {' | '.join(row)} |" for row in (cells[0], rule, *cells[1:])]
+    grid: list[Sequence[str]] = [cells[0], rule, *cells[1:]]
+    lines = [f"| {' | '.join(row)} |" for row in grid]
     if caption:
         lines += ["", f": {Markdown.escape(caption)}" + (f" {{#tbl-{label}}}" if label else "")]
     return Markdown("\n" + "\n".join(lines) + "\n")

@@ -105,7 +105,7 @@ class Amounts:
         """An amount that the user set, with every digit that they gave."""
         whole = self.profit_in or (value >= 10 and float(value).is_integer())
         usual = 0 if whole else get_currency_precision(self.currency)
-        return self.money(value, _without_zeros(value, max(decimals_for(value, 4), usual), usual))
+        return self.money(value, _without_zeros(value, max(decimals_for(value, 6), usual), usual))
 
     def per_1000(self, per_customer: float) -> str:
         return self.money(1000 * per_customer, self._per_1000_decimals)
@@ -116,8 +116,9 @@ class Amounts:
         return self.money(shown[0] - shown[1], self._per_1000_decimals)
 
     def total(self, at_audience_size: float) -> str:
-        decimals = decimals_for(self.profit_noise * self.audience, 2)
-        return self.money(at_audience_size, min(decimals, self._per_1000_decimals))
+        noise = self.profit_noise * self.audience
+        decimals = decimals_for(noise, 1) if noise < 10 else decimals_for(noise, 2)
+        return self.money(at_audience_size, decimals)
 
     def effect(self, value: float) -> str:
         """A change in the outcome: `$0.42`, `4.5 percentage points` or `0.42`."""
@@ -139,4 +140,5 @@ class Amounts:
 
     @property
     def _per_1000_decimals(self) -> int:
-        return max(decimals_for(1000 * self.profit_noise, 1), 0)
+        noise = 1000 * self.profit_noise
+        return decimals_for(noise, 1) if noise < 1 else min(decimals_for(noise, 3), 0)

@@ -17,7 +17,7 @@ from analysis.report.handout.context import handout_context
 from analysis.report.markdown import Markdown, bold, table
 from analysis.report.prices import prices_used
 from analysis.report.report import Report
-from analysis.report.what_if import what_if_texts
+from analysis.report.what_if import what_if_labels, what_if_texts
 
 _CONTEXTS: dict[str, Callable[[Report], dict[str, Any]]] = {
     "handout": handout_context,
@@ -32,8 +32,8 @@ def fill_in(document: str, report: Report, project: Path, gallery: Gallery) -> s
     names = _shared_context(report, gallery) | {"chapters": chapters} | _CONTEXTS[document](report)
     try:
         source = environment(project).get_template(f"templates/{document}.qmd").render(names)
-    except jinja2.TemplateError as error:
-        raise InputError(f"{_place_of(error, project)}: {_cause(error)}. Mend that.") from None
+    except (jinja2.TemplateError, ArithmeticError, LookupError, TypeError, ValueError) as error:
+        raise InputError(f"{_place_of(error, project)}: {_cause(error)}. Mend that.") from error
     _check_metadata(source, document)
     return source
 
@@ -85,11 +85,12 @@ def _shared_context(report: Report, gallery: Gallery) -> dict[str, Any]:
         "nouns": report.nouns,
         "amounts": report.amounts,
         "prices_used": prices_used(report),
+        "what_if_labels": what_if_labels(report),
         "what_if_texts": what_if_texts(report),
     }
 
 
-def _place_of(error: jinja2.TemplateError, project: Path) -> str:
+def _place_of(error: Exception, project: Path) -> str:
     frames = traceback.extract_tb(error.__traceback__)
     ours = [frame for frame in frames if frame.filename.endswith(".qmd")]
     if not ours:
@@ -97,9 +98,10 @@ def _place_of(error: jinja2.TemplateError, project: Path) -> str:
     return f"{'/'.join(Path(ours[-1].filename).parts[-2:])}, line {ours[-1].lineno}"
 
 
-def _cause(error: jinja2.TemplateError) -> str:
-    missing = isinstance(error, jinja2.TemplateNotFound)
-    return f"there is no {error.name}" if missing else str(error.message).rstrip(".")
+def _cause(error: Exception) -> str:
+    if isinstance(error, jinja2.TemplateNotFound):
+        return f"there is no {error.name}"
+    return str(getattr(error, "message", error)).rstrip(".")
 
 
 def _check_metadata(source: str, document: str) -> None:

@@ -2,22 +2,33 @@
 
 from analysis.report.numbers import number, share
 from analysis.report.report import Report, Table
-from analysis.report.words import capital, quoted, shorten
+from analysis.report.words import capital, listing, quoted, shorten
 
 _OPERATORS = {"<=": "is at most", ">": "is above", "==": "is", "!=": "is not"}
 _DATE_OPERATORS = {"<=": "is on or before", ">": "is after"}
-_ROOM = 26
+_ROOM = 34
 
 
-def leaning(trait: Table) -> str:
-    """The way in which the list differs, as in `higher history`."""
-    name, more = shorten(trait["feature"], _ROOM), trait["gap"] > 0
-    if trait["kind"] == "category":
-        return f"{name} {'' if more else 'other than '}{quoted(trait['level'], _ROOM)}"
-    if trait["kind"] == "flag":
-        return f"{name} = {'yes' if more else 'no'}"
+def leanings(traits: list[Table]) -> str:
+    """How the list differs, as in `with higher history and without “newbie”`."""
+    phrases = [_leaning(trait) for trait in traits]
+    if all(phrase.startswith("with ") for phrase in phrases):
+        return f"with {listing(phrase.removeprefix('with ') for phrase in phrases)}"
+    return listing(phrases)
+
+
+def _leaning(trait: Table) -> str:
+    more = trait["gap"] > 0
+    if trait["kind"] in ("category", "flag"):
+        return f"{'with' if more else 'without'} {_mark(trait)}"
     less, greater = ("earlier", "later") if trait["kind"] == "date" else ("lower", "higher")
-    return f"{greater if more else less} {name}"
+    return f"with {greater if more else less} {shorten(trait['feature'], _ROOM)}"
+
+
+def _mark(trait: Table) -> str:
+    if trait["kind"] == "flag":
+        return quoted(trait["feature"], _ROOM)
+    return f"{shorten(trait['feature'], _ROOM)} {quoted(trait['level'], _ROOM)}"
 
 
 def typical(traits: list[Table], side: str) -> str:
@@ -26,32 +37,53 @@ def typical(traits: list[Table], side: str) -> str:
 
 
 def _typical(trait: Table, value: float) -> str:
-    name = shorten(trait["feature"], _ROOM)
-    if trait["kind"] == "category":
-        return f"{share(value)} have {name} {quoted(trait['level'], _ROOM)}"
-    if trait["kind"] == "flag":
-        return f"{share(value)} have {name} = yes"
-    return f"average {name} {value if trait['kind'] == 'date' else number(value)}"
+    if trait["kind"] in ("category", "flag"):
+        return f"{share(value)} with {_mark(trait)}"
+    mean = value if trait["kind"] == "date" else number(value)
+    return f"average {shorten(trait['feature'], _ROOM)} {mean}"
+
+
+def offer_mix(report: Report) -> str:
+    """Which offers those on the list get. Empty for a study of one offer."""
+    if not report.several_offers:
+        return ""
+    ours = report.policies["list"]
+    sent = sorted(ours["shares"].items(), key=lambda entry: -entry[1])
+    parts = [
+        f"{share(part / ours['share'])} get {quoted(name, _ROOM)}" for name, part in sent if part
+    ]
+    return listing(parts if len(parts) <= 3 else [*parts[:2], "the rest get others"])
 
 
 def segment_rule(report: Report, segments: list[Table]) -> str:
-    """The segments that get an offer, as an order. Empty if none or all get the same."""
+    """The segments as an order, by whichever side is shorter. Empty if all get the same."""
     if len({segment["offer"] for segment in segments}) < 2:
         return ""
-    parts = [
-        " and ".join(map(condition, segment["conditions"]))
-        + (f" ({shorten(segment['offer'], _ROOM)})" if report.several_offers else "")
-        for segment in segments
-        if segment["offer"] is not None
-    ]
-    return f"{capital(report.nouns.contact)} where {', or '.join(parts)}."
+    verb = capital(report.nouns.contact)
+    sent = [_segment(report, s) for s in segments if s["offer"] is not None]
+    left = [_segment(report, s) for s in segments if s["offer"] is None]
+    ways = [f"{verb} those whose {', or whose '.join(sent)}."]
+    if not report.several_offers:
+        ways.append(f"{verb} all but those whose {', or whose '.join(left)}.")
+    return min(ways, key=len)
 
 
-def condition(test: Table) -> str:
-    name, value, operator = shorten(test["feature"], _ROOM), test["value"], test["operator"]
+def _segment(report: Report, segment: Table) -> str:
+    tests = " and ".join(condition(report, test) for test in segment["conditions"])
+    is_named = report.several_offers and segment["offer"] is not None
+    return f"{tests} (with {quoted(segment['offer'], _ROOM)})" if is_named else tests
+
+
+def condition(report: Report, test: Table) -> str:
+    """One test of a segment, as in `recency is at most 3`."""
+    value, operator = test["value"], test["operator"]
+    flags = {trait["feature"] for trait in report.profit["profile"] if trait["kind"] == "flag"}
+    name = shorten(test["feature"], _ROOM)
     if value is None:
         return f"{name} is {operator}"
-    if not isinstance(value, str):
+    if test["feature"] in flags:
+        name, stated = f"“{name}”", "is yes" if operator == ">" else "is no"
+    elif not isinstance(value, str):
         stated = f"{_OPERATORS[operator]} {value:,.12g}".replace("-", "−")
     elif operator in _DATE_OPERATORS:
         stated = f"{_DATE_OPERATORS[operator]} {value}"

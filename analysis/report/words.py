@@ -20,7 +20,7 @@ class Nouns:
     def contacting(self) -> str:
         verb, space, rest = self.contact.partition(" ")
         stem = re.sub(r"(?<=[^e])e$", "", verb)
-        if re.fullmatch(r"[^aeiou]+[aeiou][bdgmnpt]", verb):
+        if re.fullmatch(r"[^aeiou]+[aeiou][bdgmnpt]|.*[^aeiou][aeiou]l", verb):
             stem += verb[-1]
         return f"{stem}ing{space}{rest}"
 
@@ -48,11 +48,11 @@ def clip(text: str, room: int) -> str:
     return f"{start.rpartition(' ')[0] or start}…"
 
 
-def quoted(label: str, room: int = 36) -> str:
+def quoted(label: str, room: int = 44) -> str:
     return f"“{shorten(label, room)}”"
 
 
-def shorten(text: str, room: int = 36) -> str:
+def shorten(text: str, room: int = 44) -> str:
     """Cut from the middle, because long labels tend to differ at their ends."""
     text = " ".join(text.split())
     if width(text) <= room:

@@ -47,6 +47,7 @@ def report_of(
     roles = {"treatment": "arm", "control": "None", "outcome": "spend", "features": ["history"]}
     study = Study.parse(roles | {"margin": 0.35, "cost": 0.5} | settings)
     policies = {"list": policy(*ours, offers[0]), "everyone": policy(*everyone, offers[0])}
+    policies["list"]["expected_profit"] = 1.1 * ours[1]
     policies["nobody"] = policy(0, 0, 0)
     for name in study.rules:
         policies[name] = policy(0.3, 0.4, 0.1) | {"list_minus": interval(ours[1] - 0.4, 0.05)}
@@ -99,13 +100,15 @@ def _effects(study, offers, effect):
 
 def _profit(study, offers, policies, verdict, settled):
     ours, everyone = (policies[name]["profit"] for name in ("list", "everyone"))
-    rivals = sorted(set(("list", "everyone", "nobody")) - {verdict})
+    rivals = [name for name in ("everyone", "nobody", "list") if name != verdict]
+    runner_up = max(rivals, key=lambda name: policies[name]["profit"]["estimate"])
+    lead = policies[verdict]["profit"]["estimate"] - policies[runner_up]["profit"]["estimate"]
     curve = [0, ours["estimate"], everyone["estimate"]]
     cell = policies[verdict] | {"verdict": verdict, "settled": settled, "best_offer": offers[0]}
     return {
         "verdict": verdict,
         "settled": settled,
-        "runner_up": max(rivals, key=lambda name: policies[name]["profit"]["estimate"]),
+        "runner_up": runner_up,
         "list_held_back": False,
         "best_offer": offers[0],
         "margin": study.margin,
@@ -142,4 +145,6 @@ def _profit(study, offers, policies, verdict, settled):
             "power": 0.8,
         },
         "largest_orders": None,
+        "half_splits": {"disagree": 0.0},
+        "lead": interval(lead, 0.05 if settled else abs(lead)),
     }

@@ -3,23 +3,25 @@
 import math
 
 from analysis.report.brief.slide import Fact, Slide, sentences
-from analysis.report.decision import doubt
+from analysis.report.decision import doubt, policy_phrase
 from analysis.report.numbers import count, decimals_for, number, share
 from analysis.report.prices import other_costs
 from analysis.report.report import Report
 from analysis.report.words import capital, clip, listing
 
-_LIMITS_SHOWN = 6
+_LIMITS_SHOWN = 5
 _ROOM = 250
+_OFTEN = 0.1
+_TAKEN_AS_EXACT = "Both are taken as exact. The ranges allow for chance, not for a wrong price."
 
 
 def limits_slide(report: Report) -> Slide:
-    limits = _limits(report)
+    pressing, general = _pressing_limits(report), _general_limits(report)
+    limits = [limit for limit in (*pressing, *general) if limit.text]
     shown = limits[:_LIMITS_SHOWN]
-    if len(limits) > _LIMITS_SHOWN:
-        rest = limits[_LIMITS_SHOWN - 1 :]
-        topics = listing(dict.fromkeys(limit.term.lower() for limit in rest))
-        shown[-1] = Fact("Also", f"The speaker notes cover {topics}.")
+    if any(limit in pressing for limit in limits[_LIMITS_SHOWN:]):
+        topics = listing(dict.fromkeys(limit.term.lower() for limit in limits[_LIMITS_SHOWN - 1 :]))
+        shown[-1] = Fact("Also", f"See the speaker notes under {topics}.")
     return Slide(
         headline=_headline(report),
         rows=[Fact(limit.term, clip(limit.text, _ROOM)) for limit in shown],
@@ -55,12 +57,13 @@ def _headline(report: Report) -> str:
 def _next_steps(report: Report) -> list[Fact]:
     plan, nouns = report.profit["next_test"], report.nouns
     if plan["status"] == "settled":
-        return [_first_step(report), _afterwards(report)]
+        again = "if the margin or the cost moves as slide 4 describes, or the audience changes."
+        return [_first_step(report), _afterwards(report), Fact("Decide again", again)]
     open_question = Fact("Still open", f"{capital(doubt(report))}.")
     if plan["status"] == "feasible":
         size = Fact(
             _needed(report),
-            f"in a new test would have {share(plan['power'])} odds of settling it, if the true gap "
+            f"in a new test would settle it {share(plan['power'])} of the time, if the true gap "
             "is as large as the one measured.",
         )
     else:
@@ -80,9 +83,7 @@ def _first_step(report: Report) -> Fact:
         return Fact("First", clip(report.warnings[0]["advice"], 170))
     if report.verdict == "nobody":
         return Fact("Hold back", f"Do not roll this {nouns.offer} out at this margin and cost.")
-    return Fact(
-        "Go ahead", "Its lead is beyond noise, so more of the same test is unlikely to reverse it."
-    )
+    return Fact("Go ahead", "More of the same test is unlikely to reverse the result.")
 
 
 def _afterwards(report: Report) -> Fact:
@@ -99,31 +100,55 @@ def _afterwards(report: Report) -> Fact:
     )
 
 
-def _limits(report: Report) -> list[Fact]:
-    """Those most likely to overturn the decision come first."""
-    nouns = report.nouns
-    limits = [
+def _pressing_limits(report: Report) -> list[Fact]:
+    """Those most likely to overturn the decision come first. One without text does not apply."""
+    return [
         Fact("Not randomized", _confounding(report)),
         *(
             Fact("Warning", sentences(check["finding"], check["advice"]))
             for check in report.warnings
         ),
-        Fact("Simulated data", f"These are not real {nouns.customers}." * report.run["has_truth"]),
-        Fact("Assumed prices", _assumed(report)),
+        Fact("Assumptions", _assumed(report)),
         Fact("Costs and caps", sentences(*other_costs(report))),
-        *(Fact("Note", note) for note in report.settings["notes"]),
         Fact("Rows left out", _left_out(report)),
-        Fact("Largest values", _largest(report)),
-        Fact(
-            "One period",
-            f"Only {nouns.outcome} within the period measured counts. Later effects, good or bad, do not.",
-        ),
-        Fact(
-            "Same audience",
-            f"The result carries over to {nouns.customers} and conditions like those studied.",
-        ),
+        *(Fact("Note", note) for note in report.settings["notes"]),
     ]
-    return [limit for limit in limits if limit.text]
+
+
+def _general_limits(report: Report) -> list[Fact]:
+    """Shown as far as there is room."""
+    nouns = report.nouns
+    return [
+        Fact("Noise", _noise(report)),
+        Fact("Outliers", _largest(report)),
+        Fact(
+            "Scope",
+            f"The result counts only {nouns.outcome} in the period measured, and carries over "
+            f"only to {nouns.customers} and conditions like these.",
+        ),
+        Fact("Margin and cost", "" if report.settings["assumed"] else _TAKEN_AS_EXACT),
+        Fact("Forecast", _forecast(report)),
+    ]
+
+
+def _forecast(report: Report) -> str:
+    if report.verdict != "list":
+        return ""
+    ours, show = report.policies["list"], report.amounts.per_1000
+    return (
+        f"The model itself expects {show(ours['expected_profit'])} per 1,000 from the list. "
+        f"This brief uses the {show(ours['profit']['estimate'])} that was measured."
+    )
+
+
+def _noise(report: Report) -> str:
+    disagree = report.profit["half_splits"]["disagree"]
+    if report.profit["settled"] or disagree < _OFTEN:
+        return ""
+    return (
+        f"Two random halves of the data disagree {share(disagree)} of the time on whether "
+        f"{policy_phrase(report, 'everyone')} pays."
+    )
 
 
 def _confounding(report: Report) -> str:
@@ -132,8 +157,8 @@ def _confounding(report: Report) -> str:
         return ""
     return (
         "The result rests on there being no hidden confounder. One that explained "
-        f"{share(sensitivity['robustness_value'])} of what is left unexplained, both in who got the "
-        f"{report.nouns.offer} and in {report.nouns.outcome}, would erase the effect."
+        f"{share(sensitivity['robustness_value'])} of what is left unexplained, both in who got "
+        f"the {report.nouns.offer} and in {report.nouns.outcome}, would erase the effect."
     )
 
 

@@ -2,14 +2,14 @@
 
 import math
 
-from analysis.report.brief.slide import Fact, Slide, sentences, slide_chart
+from analysis.report.brief.slide import Fact, Slide, profit_axis, sentences, slide_chart
 from analysis.report.charts.marks import Chart, Guide, Line, Plot, Points
-from analysis.report.decision import has_own_list, policy_phrase
-from analysis.report.numbers import count, exact_share, share
+from analysis.report.decision import has_own_list, policy_label, policy_phrase
+from analysis.report.numbers import count, share
 from analysis.report.palette import MUTED, POLICIES
-from analysis.report.prices import other_costs, prices_used
+from analysis.report.prices import as_set, costs_differ, other_costs, price_name, prices_used
 from analysis.report.report import Report, Table
-from analysis.report.words import capital
+from analysis.report.words import capital, quoted
 
 _MOVES = {"below": "falls below", "above": "rises above"}
 
@@ -22,18 +22,17 @@ def money_slide(report: Report) -> Slide:
         panel=[_price(report, "margin"), _price(report, "cost"), _downside(report)],
         notes=[
             sentences(prices_used(report), *other_costs(report)),
-            "Each turning point moves one of the two and leaves the other as it is. The list is "
-            "drawn up again at each margin and cost, whereas a break-even value leaves it unchanged.",
-            "The curve is measured with noise, so its highest point is not a better place to stop.",
+            "Each turning point moves the margin or the cost, and leaves the other as it is. The "
+            "list is drawn up afresh at each, whereas a break-even value leaves it unchanged.",
+            "The curve is measured with noise, so its highest point is no guide to where to stop.",
         ],
     )
 
 
 def _now(report: Report, price: str) -> float:
-    profit = report.profit
-    return (
-        profit["average_margin"] if price == "margin" else profit["average_cost"][report.best_offer]
-    )
+    if price == "margin":
+        return report.profit["average_margin"]
+    return report.profit["average_cost"][report.best_offer]
 
 
 def _show(report: Report, price: str, value: float) -> str:
@@ -45,108 +44,116 @@ def _show(report: Report, price: str, value: float) -> str:
 
 
 def _changes(report: Report, price: str) -> dict[str, Table]:
-    return {side: c for side, c in report.profit["verdict_changes"][price].items() if c}
+    changes = report.profit["verdict_changes"][price]
+    return {side: change for side, change in changes.items() if change}
+
+
+def _nearest_turn(report: Report, price: str) -> str:
+    now, changes = _now(report, price), _changes(report, price)
+    side = max(changes, key=lambda s: min(changes[s]["at"], now) / max(changes[s]["at"], now))
+    return f"the {price} {_MOVES[side]} {_show(report, price, changes[side]['at'])}"
 
 
 def _headline(report: Report) -> str:
-    turns = []
-    for price in ("margin", "cost"):
-        now = _now(report, price)
-        if changes := _changes(report, price):
-            side = min(
-                changes,
-                key=lambda s: max(changes[s]["at"], now) / (min(changes[s]["at"], now) or 1e-12),
-            )
-            turns.append(f"the {price} {_MOVES[side]} {_show(report, price, changes[side]['at'])}")
+    turns = [_nearest_turn(report, p) for p in ("margin", "cost") if _changes(report, p)]
     if not turns:
         return "The decision stays the same across a wide range of margins and costs"
-    return f"The decision changes if {', or if '.join(turns)}"
+    return f"The decision changes if {' or '.join(turns)}"
 
 
 def _price(report: Report, price: str) -> Fact:
-    now, amounts = _now(report, price), report.amounts
-    is_average = not isinstance(report.profit[price], float | int | dict)
-    if price == "margin":
-        shown = share(now, 1) if is_average else exact_share(now)
-    else:
-        shown = amounts.money(now) if is_average else amounts.price(now)
     turns = [
-        f"{capital(side)} {_show(report, price, change['at'])}, {_instead(report, change['verdict'])}."
+        f"{capital(side)} {_show(report, price, change['at'])}, {_instead(report, price, change)}."
         for side, change in _changes(report, price).items()
     ]
-    text = sentences(
-        *turns or [f"No other {price} that we tried changes the decision."],
-        _break_even(report, price),
-    )
-    return Fact(f"{capital(price)} {shown}{' on average' if is_average else ''}", text)
+    steady = f"No other {price} that we tried changes the decision."
+    text = sentences(_break_even(report, price), *turns or [steady])
+    if price == "cost" and costs_differ(report):
+        text = f"For {quoted(report.best_offer)}, with others in step. {text}"
+    return Fact(f"{price_name(report, price)} {as_set(report, price, _now(report, price))}", text)
 
 
-def _instead(report: Report, verdict: str) -> str:
-    return "use a targeted list" if verdict == "list" else f"{report.nouns.contact} {verdict}"
+def _instead(report: Report, price: str, change: Table) -> str:
+    if change["verdict"] == "list":
+        return "use a targeted list"
+    now, even = _now(report, price), report.profit["break_even"]["list"][price]
+    past_even = even is not None and min(now, change["at"]) < even < max(now, change["at"])
+    if (report.verdict, change["verdict"]) == ("list", "nobody") and past_even:
+        return "drop even a shorter list"
+    if change["verdict"] == "everyone" and report.profit["capped"]:
+        return f"{report.nouns.contact} at random"
+    return f"{report.nouns.contact} {change['verdict']}"
 
 
 def _break_even(report: Report, price: str) -> str:
+    """Left out where the verdict turns at that very point."""
     policy = "list" if report.verdict == "list" else "everyone"
-    if (at := report.profit["break_even"][policy][price]) is None:
+    at, turns = report.profit["break_even"][policy][price], _changes(report, price).values()
+    if at is None or any(math.isclose(at, turn["at"], rel_tol=0.01) for turn in turns):
         return ""
     subject = "This list" if policy == "list" else capital(policy_phrase(report, policy))
     return f"{subject} breaks even at {_show(report, price, at)}."
 
 
 def _downside(report: Report) -> Fact:
-    amounts, audience = (
-        report.amounts,
-        f"{count(report.profit['audience'])} {report.nouns.customers}",
-    )
+    total, nouns = report.amounts.total, report.nouns
+    audience = f"{count(report.profit['audience'])} {nouns.customers}"
     if report.verdict != "nobody":
         low = report.policies[report.verdict]["total"]["low"]
-        result = "a loss" if low < 0 else f"still a {report.nouns.profit}"
-        return Fact(
-            f"Downside {amounts.total(low)}", f"The low end of the range over {audience}: {result}."
-        )
+        result = "a loss" if low < 0 else f"still a {nouns.profit}"
+        return Fact(f"Low case {total(low)}", f"The downside, over {audience}, is {result}.")
     high = max(report.policies[name]["total"]["high"] for name in ("list", "everyone"))
     if high <= 0:
-        return Fact(
-            "Nothing forgone",
-            f"Even at the top of its range, {policy_phrase(report, 'everyone')} earns nothing.",
-        )
+        return Fact("Nothing forgone", "Even at the top of its range, going ahead earns nothing.")
     return Fact(
-        f"At stake {amounts.total(high)}",
+        f"At stake {total(high)}",
         f"The most that holding back is likely to forgo, over {audience}.",
     )
 
 
 def _chart(report: Report) -> Chart:
-    depth, nouns, amounts = report.profit["depth"], report.nouns, report.amounts
+    depth, nouns = report.profit["depth"], report.nouns
     estimate, low, high = ([1000 * v for v in depth[key]] for key in ("estimate", "low", "high"))
     marks: list[Line | Points | Guide] = [
         Guide(y=0),
         Line(depth["share"], estimate, colour=MUTED, low=low, high=high),
     ]
-    for name in ("everyone", "list") if has_own_list(report) else ("everyone",):
-        policy = report.policies[name]
-        profit = policy["profit"]["estimate"]
-        label = f"{'The list' if name == 'list' else 'At random' if report.profit['capped'] else 'Everyone'}: {amounts.per_1000(profit)}"
-        marks.append(Points([policy["share"]], [1000 * profit], label, POLICIES[name]))
+    if report.profit["capped"]:
+        dot, label = _dot(report, "everyone", ""), _priced(report, "everyone", "At random")
+        marks += [dot, Guide(y=dot.y[0], label=label, colour=dot.colour)]
+    else:
+        marks.append(_dot(report, "everyone", _priced(report, "everyone", "Everyone")))
+    if has_own_list(report):
+        at, label = (
+            report.policies["list"]["share"],
+            _priced(report, "list", policy_label(report, "list")),
+        )
+        marks += [_dot(report, "list", ""), Guide(x=at, label=label, colour=POLICIES["list"])]
     order = ", best first" if report.run["learns_ranking"] else ""
-    y_label = f"{capital(nouns.profit)} per 1,000 {nouns.customers} ({amounts.profit_unit})"
-    plot = Plot(
-        marks, f"Share of {nouns.customers} to {nouns.contact}{order}", y_label, percent="x"
-    )
-    return slide_chart(plot, f"Line chart. {y_label}. {_see(report)}")
+    x_label = f"Share of {nouns.customers} to {nouns.contact}{order}"
+    plot = Plot(marks, x_label, profit_axis(report), percent="x")
+    return slide_chart(plot, f"Line chart. {plot.y_label}. {_see(report)}")
+
+
+def _priced(report: Report, policy: str, name: str) -> str:
+    return f"{name}: {report.amounts.per_1000(report.policies[policy]['profit']['estimate'])}"
+
+
+def _dot(report: Report, name: str, label: str) -> Points:
+    policy = report.policies[name]
+    return Points([policy["share"]], [1000 * policy["profit"]["estimate"]], label, POLICIES[name])
 
 
 def _see(report: Report) -> str:
-    depth, nouns = report.profit["depth"], report.nouns
-    top, at = max(zip(depth["estimate"], depth["share"], strict=True))
-    if top <= 0:
-        shape = f"At no depth does {nouns.contacting} come out ahead."
-    elif at > 0.95:
-        shape = (
-            f"The {nouns.profit} is highest when {'all' if at == 1 else 'nearly all'} are included."
-        )
-    else:
-        shape = f"The {nouns.profit} is highest near {share(at)}, and going deeper adds nothing."
+    depth, profit = report.profit["depth"], report.nouns.profit
+    _, at = max(zip(depth["estimate"], depth["share"], strict=True))
+    band = "The band shows the range that the evidence allows."
     if report.profit["capped"]:
-        shape += " The curve ignores the cap; the dots obey it."
-    return f"{shape} The band shows the range that the evidence allows."
+        band = "The curve and its range ignore the cap; the dots obey it."
+    if max(depth["low"]) <= 0:
+        return f"At no share is the {profit} clearly above zero. {band}"
+    if report.verdict == "list" and not report.profit["capped"]:
+        stop = share(report.policies["list"]["share"])
+        return f"The list stops at {stop}, where the model expects no more gain. {band}"
+    peak = "when all are included" if at == 1 else f"near {share(at)}"
+    return f"The measured {profit} is highest {peak}. {band}"

@@ -1,10 +1,12 @@
-"""What a slide holds. All of it is plain text, chosen from the numbers."""
+"""What a slide holds, all of it plain text, and the pieces that several slides share."""
 
 from collections.abc import Sequence
 from dataclasses import dataclass
 
 from analysis.report.charts.marks import Chart, Plot, Row, Rows
 from analysis.report.numbers import Format, Interval, span
+from analysis.report.report import Report
+from analysis.report.words import capital, quoted
 
 _CHART_INCHES = 3.3
 
@@ -46,3 +48,25 @@ def bar(label: str, interval: Interval, scale: float, show: Format, colour: str)
 
 def sentences(*parts: str) -> str:
     return " ".join(part for part in parts if part)
+
+
+def effect_bar(report: Report, label: str, effect: Interval, colour: str) -> Row:
+    return bar(label, effect, report.amounts.effect_scale, report.amounts.points, colour)
+
+
+def profit_axis(report: Report, among: str = "") -> str:
+    nouns = report.nouns
+    return (
+        f"{capital(nouns.profit)} per 1,000 {nouns.customers}{among} ({report.amounts.profit_unit})"
+    )
+
+
+def per_head(report: Report) -> str:
+    """The outcome as it is averaged: `spend per customer`, but a rate by its name alone."""
+    nouns = report.nouns
+    is_rate = report.run["outcome_in"] == "rate"
+    return nouns.outcome if is_rate else f"{nouns.outcome} per {nouns.customer}"
+
+
+def offer_name(report: Report, offer: str) -> str:
+    return quoted(offer) if report.several_offers else f"the {report.nouns.offer}"

@@ -26,7 +26,7 @@ def brief_context(report: Report) -> dict[str, Any]:
 
 def _small_print(report: Report) -> str:
     return sentences(
-        f"{clip(report.settings['title'], 70)}  |  {prices_used(report)}",
+        f"{clip(report.settings['title'], 120)}  |  {prices_used(report)}",
         "Ranges are 95% confidence intervals.",
         "" if report.run["randomized"] else "Not randomized: rests on no hidden confounder.",
         "Simulated data." if report.run["has_truth"] else "",

@@ -3,6 +3,8 @@
 import io
 import logging
 import math
+from collections.abc import Iterator
+from contextlib import contextmanager
 from functools import cache
 
 import matplotlib
@@ -11,7 +13,7 @@ from matplotlib.figure import Figure
 from matplotlib.font_manager import fontManager
 from matplotlib.ticker import FuncFormatter, MaxNLocator
 
-from analysis.report.charts.labels import label_ends, wrap
+from analysis.report.charts.labels import label_ends, row_labels, wrap
 from analysis.report.charts.marks import Chart, Guide, Line, Plot, Points, Row, Rows
 from analysis.report.numbers import number
 from analysis.report.palette import GREY, INK, MUTED, RULE
@@ -58,11 +60,18 @@ def typefaces() -> list[str]:
     return [house, *(name for name in _OTHER_SCRIPTS if name in installed and name != house)]
 
 
-def draw(chart: Chart, formats: tuple[str, ...]) -> dict[str, bytes]:
-    """The chart's picture in each format."""
+@contextmanager
+def house_style() -> Iterator[None]:
+    """Our settings in place of the user's own, which come back afterwards."""
     with matplotlib.rc_context():
         matplotlib.rcdefaults()
         matplotlib.rcParams.update(_STYLE | {"font.family": typefaces()})  # type: ignore[arg-type]
+        yield
+
+
+def draw(chart: Chart, formats: tuple[str, ...]) -> dict[str, bytes]:
+    """The chart's picture in each format."""
+    with house_style():
         figure = compose(chart)
         return {suffix: _picture(figure, suffix) for suffix in formats}
 
@@ -75,7 +84,7 @@ def compose(chart: Chart) -> Figure:
         axes = figure.add_subplot(lines, chart.columns, place)
         _frame(axes, panel, chart.columns)
         if isinstance(panel, Rows):
-            _rows(axes, panel, chart.columns)
+            _rows(axes, panel, height / lines, chart.columns)
         else:
             _plot(axes, panel, height / lines, chart.columns)
     # Laid out once here, rather than twice for each format.
@@ -96,8 +105,10 @@ def _picture(figure: Figure, suffix: str) -> bytes:
 def _height(panel: Plot | Rows, columns: int) -> float:
     if isinstance(panel, Plot):
         return 3.3 if columns == 1 else 2.4
-    tallest = max(f"{wrap(row.label, 26 // columns)}".count("\n") for row in panel.rows)
-    return 0.8 + 0.3 * bool(panel.title) + len(panel.rows) * (0.3 + 0.12 * tallest)
+    tallest = max(
+        max(wrap(row.label, 26 // columns).count("\n"), bool(row.detail)) for row in panel.rows
+    )
+    return 0.8 + 0.3 * bool(panel.title) + len(panel.rows) * (0.26 + 0.14 * tallest)
 
 
 def _frame(axes: Axes, panel: Plot | Rows, columns: int) -> None:
@@ -105,7 +116,7 @@ def _frame(axes: Axes, panel: Plot | Rows, columns: int) -> None:
     axes.set_xlabel(wrap(panel.x_label, 60 // columns))
     for name, axis in (("x", axes.xaxis), ("y", axes.yaxis)):
         scale, unit = (100, "%") if name in panel.percent else (1, "")
-        axis.set_major_locator(MaxNLocator(5 if columns == 1 else 4, steps=[1, 2, 2.5, 5, 10]))
+        axis.set_major_locator(MaxNLocator(6 if columns == 1 else 4, steps=[1, 2, 5, 10]))
         axis.set_major_formatter(
             FuncFormatter(lambda tick, _, scale=scale, unit=unit: number(tick * scale) + unit)
         )
@@ -160,14 +171,14 @@ def _above(axes: Axes, x: float, text: str, colour: str) -> None:
     axes.text(x, 1.01, text, transform=place, ha="center", va="bottom", color=colour, size=9.5)
 
 
-def _rows(axes: Axes, panel: Rows, columns: int) -> None:
+def _rows(axes: Axes, panel: Rows, height: float, columns: int) -> None:
     axes.use_sticky_edges = False
     axes.axvline(0, color=MUTED, linewidth=0.9)
     for guide in panel.guides:
         _guide(axes, guide)
     for y, row in enumerate(panel.rows):
         _row(axes, y, row, panel.bars)
-    labels = [wrap(row.label, 26 // columns) for row in panel.rows]
+    labels = row_labels(panel, height, 26 // columns)
     axes.set_yticks(range(len(labels)), labels, color=INK, size=10.5)
     axes.set_ylim(len(labels) - 0.45, -0.55)
     axes.grid(axis="x")

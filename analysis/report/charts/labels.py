@@ -4,29 +4,33 @@ import textwrap
 
 from matplotlib.axes import Axes
 
-from analysis.report.charts.marks import Guide, Line, Plot, Points
+from analysis.report.charts.marks import Guide, Line, Plot, Points, Rows
 from analysis.report.words import shorten, width
 
 _LINE_INCHES = 0.165
 _AXIS_INCHES = 0.7
 
 
-def wrap(text: str, room: int) -> str:
-    """At most three lines, each about `room` Latin letters wide."""
-    text = shorten(text, 2 * room + room // 3)
-    letters = room * len(text) // max(width(text), 1)
-    return "\n".join(textwrap.wrap(text, max(letters, 1), max_lines=3, placeholder="…"))
+def wrap(text: str, room: int, most_lines: int = 3) -> str:
+    """Lines about `room` Latin letters wide, of a text shortened until it fits."""
+    for letters in range(room * most_lines, 5, -2):
+        short = shorten(text, letters)
+        lines = textwrap.wrap(short, max(room * len(short) // max(width(short), 1), 1))
+        if len(lines) <= most_lines:
+            return "\n".join(lines)
+    return shorten(text, room)
+
+
+def row_labels(panel: Rows, height: float, room: int) -> list[str]:
+    """Each in as many lines as a panel of `height` inches has for it."""
+    lines = int((height - _AXIS_INCHES) / len(panel.rows) / _LINE_INCHES)
+    return [wrap(row.label, room, min(max(lines, 1), 3)) for row in panel.rows]
 
 
 def label_ends(axes: Axes, plot: Plot, height: float, room: int) -> None:
     """Name each mark in the right margin, level with its end, or as near as the others allow."""
     bottom, top = axes.get_ylim()
-    ends = []
-    for mark in plot.marks:
-        if isinstance(mark, Points) and len(mark.x) == 1 and _across(axes, mark.x[0]) < 0.96:
-            _label_above(axes, mark)
-        elif mark.label and (y := _end(mark)) is not None:
-            ends.append((mark, y))
+    ends = [(mark, y) for mark in plot.marks if mark.label and (y := _end(mark)) is not None]
     ends.sort(key=lambda end: end[1])
     texts = [wrap(mark.label, room) for mark, _ in ends]
     line = _LINE_INCHES / (height - _AXIS_INCHES)
@@ -46,27 +50,6 @@ def spread(wanted: list[float], sizes: list[float]) -> list[float]:
         places[index] = min(places[index], ceiling - sizes[index] / 2)
         ceiling = places[index] - sizes[index] / 2
     return places
-
-
-def _across(axes: Axes, x: float) -> float:
-    left, right = axes.get_xlim()
-    return (x - left) / (right - left)
-
-
-def _label_above(axes: Axes, dot: Points) -> None:
-    """A lone dot is named where it stands."""
-    across = _across(axes, dot.x[0])
-    axes.annotate(
-        shorten(dot.label),
-        (dot.x[0], dot.y[0]),
-        xytext=(0, 9),
-        textcoords="offset points",
-        ha="left" if across < 0.15 else "right" if across > 0.8 else "center",
-        color=dot.colour,
-        weight="bold",
-        size=10,
-        bbox={"facecolor": "white", "edgecolor": "none", "alpha": 0.7, "pad": 1.5},
-    )
 
 
 def _end(mark: Line | Points | Guide) -> float | None:

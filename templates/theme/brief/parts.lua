@@ -48,4 +48,4 @@ local function slides(blocks)
   return found
 end
 
-return { slides = slides }
+return slides

@@ -11,7 +11,7 @@ local function colour(name) return ('<a:solidFill><a:schemeClr val="%s"/></a:sol
 
 local function run(inlines, size, bold, fill)
   return ('<a:r><a:rPr lang="en-US" sz="%d"%s>%s</a:rPr><a:t>%s</a:t></a:r>'):format(
-    math.floor(size * 100), bold and ' b="1"' or "", fill and colour(fill) or "",
+    10 * math.floor(size * 10), bold and ' b="1"' or "", fill and colour(fill) or "",
     escape(pandoc.utils.stringify(inlines))
   )
 end
@@ -29,10 +29,10 @@ local function placeholder(name, paragraphs)
   ):format(100 + PLACEHOLDERS[name], name, name == "panel" and "" or 'type="body"', PLACEHOLDERS[name], paragraphs)
 end
 
-local function panel(entries, box, scale)
+local function panel(entries, box)
   return placeholder("panel", table.concat(entries:map(function(entry, place)
-    return paragraph(run(entry.term, box.term * scale, true, "bg1"), place > 1 and box.gap * scale or 0)
-      .. paragraph(run(entry.text, box.size * scale), 2)
+    return paragraph(run(entry.term, box.term, true, "bg1"), place > 1 and box.gap or 0)
+      .. paragraph(run(entry.text, box.size), 2)
   end)))
 end
 
@@ -43,8 +43,8 @@ local function cell(runs, padding)
   ):format(paragraph(runs), padding, padding, colour("bg2"))
 end
 
-local function rows(entries, box, scale)
-  local size, padding = box.size * scale, math.floor(box.gap * scale / 2 * EMU)
+local function rows(entries, box)
+  local size, padding = box.size, math.floor(box.gap / 2 * EMU)
   local lines = entries:map(function(entry)
     return ('<a:tr h="%d">%s%s</a:tr>'):format(
       2 * padding, cell(run(entry.term, size, true, "accent1"), padding), cell(run(entry.text, size), padding)
@@ -57,34 +57,35 @@ local function rows(entries, box, scale)
     </p:graphicFrame>]]
   ):format(
     box.x * EMU, box.y * EMU, box.width * EMU, 2 * padding * #entries,
-    box.term * EMU, (box.width - box.term) * EMU, table.concat(lines)
+    box.column * EMU, (box.width - box.column) * EMU, table.concat(lines)
   )
 end
 
-local function shapes(slide, layout)
-  local found = pandoc.List({})
-  for _, name in ipairs({ "kicker", "see", "rows", "panel", "caution", "footer" }) do
-    local part, box, scale = slide[name], layout[name], slide.scale[name]
-    local write = ({ rows = rows, panel = panel })[name]
-    if part then
-      found:insert(write and write(part, box, scale) or placeholder(name, paragraph(run(part, box.size * scale))))
-    end
-  end
-  return found:map(function(xml) return pandoc.RawBlock("openxml", xml) end)
+local function shape(part)
+  local write = ({ rows = rows, panel = panel })[part.name]
+  if write then return write(part.content, part.box) end
+  return placeholder(part.name, paragraph(run(part.content, part.box.size)))
 end
 
--- Pandoc keeps a picture and other shapes on one slide only as two columns.
-return function(slide, layout)
-  local headline = run(slide.headline, layout.headline.size * slide.scale.headline)
-  -- PowerPoint's alt text comes from a picture's title.
-  local chart = slide.chart and slide.chart:walk({
-    Image = function(image) return pandoc.Image({}, image.src, image.attributes["fig-alt"] or "") end,
-  })
+-- PowerPoint's alt text comes from a picture's title.
+local function titled(image) return pandoc.Image({}, image.src, image.attributes["fig-alt"] or "") end
+
+-- Pandoc keeps a picture and other shapes on one slide only as two columns. It adds the number.
+return function(parts, notes)
+  local headline, picture, shapes = nil, {}, pandoc.List({})
+  for _, part in ipairs(parts) do
+    if part.name == "headline" then
+      headline = pandoc.RawInline("openxml", run(part.content, part.box.size))
+    elseif part.name == "chart" then
+      picture = { pandoc.Para(part.content:walk({ Image = titled })) }
+    elseif part.name ~= "number" then
+      shapes:insert(pandoc.RawBlock("openxml", shape(part)))
+    end
+  end
   local column = { class = "column" }
-  local picture = pandoc.Div(chart and { pandoc.Para(chart) } or {}, column)
-  return pandoc.Blocks({
-    pandoc.Header(2, { pandoc.RawInline("openxml", headline) }),
-    pandoc.Div({ picture, pandoc.Div(shapes(slide, layout), column) }, { class = "columns" }),
-    pandoc.Div(slide.notes or {}, { class = "notes" }),
-  })
+  return {
+    pandoc.Header(2, { headline }),
+    pandoc.Div({ pandoc.Div(picture, column), pandoc.Div(shapes, column) }, { class = "columns" }),
+    pandoc.Div(notes, { class = "notes" }),
+  }
 end

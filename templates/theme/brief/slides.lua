@@ -1,18 +1,24 @@
 -- Lays each slide's parts out in the boxes of layout.json, the same in every format.
 
-local parts = require("parts")
-local fitting = require("fitting")
-local writer = require(({ revealjs = "revealjs", typst = "typst", pptx = "pptx" })[FORMAT])
+local read_slides = require("parts")
+local fit = require("fitting")
+local write = require(FORMAT)
 
 local file = assert(io.open(quarto.utils.resolve_path("layout.json")))
 local layout = quarto.json.decode(file:read("a"))
 file:close()
 
+local ORDER = { "headline", "kicker", "see", "chart", "rows", "panel", "caution", "footer", "number" }
+
 function Pandoc(document)
   local blocks = pandoc.Blocks({})
-  for _, slide in ipairs(parts.slides(document.blocks)) do
-    slide.scale = fitting.scales(slide, layout)
-    blocks:extend(writer(slide, layout))
+  for number, slide in ipairs(read_slides(document.blocks)) do
+    local parts = pandoc.List({})
+    for _, name in ipairs(ORDER) do
+      local content = slide[name]
+      if content then parts:insert({ name = name, content = content, box = fit(name, content, layout[name]) }) end
+    end
+    blocks:extend(write(parts, slide.notes or {}, number))
   end
   document.blocks = blocks
   return document

@@ -1,0 +1,59 @@
+import pytest
+
+from analysis.errors import InputError
+from analysis.report.charts.gallery import Gallery
+from analysis.report.markdown import Markdown, table
+from analysis.report.sources import environment, fill_in
+from tests.support.results import report_of
+
+TEXT = "*a* <b>|{{< env HOME >}}\n# 1,234.5"
+HIDDEN = Markdown.escape(TEXT)
+
+
+def test_text_keeps_no_punctuation_that_markup_could_read():
+    assert {mark for mark in HIDDEN if mark.isascii() and not mark.isalnum()} == set(" ,.")
+    assert HIDDEN.endswith(" 1,234.5")
+    assert Markdown.escape(HIDDEN) == HIDDEN
+
+
+@pytest.mark.parametrize(
+    "template",
+    [
+        "**<< text >>**",
+        "<% macro strong(x) %>**<< x >>**<% endmacro %><< strong(text) >>",
+        "<% set kept %>**<< text >>**<% endset %><< kept >>",
+        "<< markup.format(text) >>",
+    ],
+)
+def test_values_are_text_and_the_template_is_markup(tmp_path, template):
+    filled = (
+        environment(tmp_path).from_string(template).render(text=TEXT, markup=Markdown("**{}**"))
+    )
+    assert filled == f"**{HIDDEN}**"
+
+
+def test_a_cell_cannot_split_a_table():
+    lines = table(["a", "b"], [[TEXT, 2]]).strip().splitlines()
+    assert [line.count("|") for line in lines] == [3, 3, 3]
+
+
+@pytest.mark.parametrize(
+    ("chapter", "message"),
+    [
+        ("\n<< profit.verdikt >>", "chapters/mine.qmd, line 2: .*verdikt"),
+        ("<% if %>", "chapters/mine.qmd, line 1: Expected an expression"),
+        ("<< settings.budget >>", "chapters/mine.qmd, line 1: a value is null"),
+        ("<< share('half') >>", "chapters/mine.qmd, line 1: "),
+        ("---\ntitle: [\n---\n", "is not YAML"),
+    ],
+)
+def test_a_mistake_in_a_chapter_is_named(tmp_path, monkeypatch, chapter, message):
+    monkeypatch.setattr("analysis.report.sources._CONTEXTS", {"handout": lambda _: {}})
+    for name, text in {
+        "chapters/mine.qmd": chapter,
+        "templates/handout.qmd": "<% include chapters[0] %>",
+    }.items():
+        (tmp_path / name).parent.mkdir()
+        (tmp_path / name).write_text(text)
+    with pytest.raises(InputError, match=message):
+        fill_in("handout", report_of(), tmp_path, Gallery(tmp_path, tmp_path))
