@@ -1,0 +1,1 @@
+"""The model that decides the list: several candidates, weighted by held-out evidence."""

@@ -1,0 +1,162 @@
+"""Fits one offer's candidates on more and more rows, each fit starting from the one before."""
+
+from dataclasses import replace
+
+import numpy as np
+
+from analysis.arrays import Floats, Mask
+from analysis.fitting.ensemble.candidates import ODDS, TWO_PART, Candidates, Sizes, blend, midway
+from analysis.fitting.ensemble.pair import Pair, weighted_mean
+from analysis.fitting.ensemble.posterior import Belief
+from analysis.fitting.ensemble.profile import Profile
+from analysis.fitting.ensemble.regression import Regression, Rows, level_only, step
+from analysis.fitting.ensemble.shapes import Shapes
+from analysis.fitting.ensemble.stacking import Stack
+from analysis.fitting.ensemble.surface import Surface
+from analysis.fitting.ensemble.trees import Trees, grow_trees
+from analysis.fitting.sample import bounded
+
+LOG_ODDS = Belief(term=0.5, average_effect=1.0)
+LOG_SIZE = Belief(term=0.25, average_effect=0.12)
+TERM_IN_NOISE = 0.3
+"""A typical term of an outcome that is seldom zero, in SDs of its noise."""
+CERTAIN = 25.0
+"""In log odds."""
+TREE_ROWS = 60_000
+
+
+class Learner:
+    def __init__(self, shapes: Shapes, categorical: tuple[bool, ...], seed: int) -> None:
+        self.shapes, self.categorical, self.seed = shapes, categorical, seed
+        self.rng = np.random.default_rng(seed)
+        self.stack = Stack()
+        self.fits: dict[str, Regression] = {}
+        self.final = False
+
+    def fit(self, pair: Pair, final: bool) -> None:
+        """Put new candidates in the stack. The `final` ones make the list, and get more care."""
+        self.final = final
+        profile = Profile.of(pair)
+        found = self._chance_models(pair, profile)
+        if profile.yes_no or profile.two_part:
+            found = replace(found, two_part=True, sizes=self._sizes(pair, profile))
+        chances = found.chances(pair.bins)
+        chance = blend(chances, self.stack.chance_weights(found))
+        if not profile.yes_no:
+            found = self._amount_models(pair, profile, found, chance)
+        leader = found.outcomes(pair.bins, chance)[found.leader]
+        if not profile.yes_no:
+            variance = profile.outcome_variance(midway(leader))
+            found = replace(found, trees=self._trees(pair, pair.outcome, leader, variance))
+        self.stack.enter(replace(found, constant=weighted_mean(leader[1], pair.weight)), profile)
+
+    def _chance_models(self, pair: Pair, profile: Profile) -> Candidates:
+        if pair.bought.all() or not pair.bought.any():
+            return Candidates(Surface.flat(CERTAIN if pair.bought.any() else -CERTAIN))
+        rows = Rows(pair.bins, pair.treated, pair.bought.astype(float), pair.weight)
+        found = Candidates(self._regress("odds", rows, LOG_ODDS, leads=profile.sparse))
+        if not profile.sparse:
+            return found
+        odds = found.chances(pair.bins)[ODDS]
+        variance = profile.chance_variance(pair.expected(odds))
+        beyond = replace(rows, outcome=rows.outcome - odds[0], variance=variance)
+        slope = profile.buying * (1 - profile.buying)
+        return replace(
+            found,
+            added=self._regress("added", beyond, Belief(LOG_ODDS.term * slope, 3 * slope + 0.05)),
+            funnel=self._funnel(pair, rows),
+            odds_trees=self._trees(pair, rows.outcome, odds, profile.chance_variance(midway(odds))),
+        )
+
+    def _funnel(self, pair: Pair, rows: Rows) -> tuple[Surface, Surface] | None:
+        """The chance of engaging, which is far commoner than buying, and of buying after that."""
+        if pair.engaged.all() or np.array_equal(pair.engaged, pair.bought):
+            return None
+        reach = self._regress("reach", replace(rows, outcome=pair.engaged.astype(float)), LOG_ODDS)
+        return reach, self._regress("close", _among(pair, pair.engaged, rows.outcome), CLOSING)
+
+    def _sizes(self, pair: Pair, profile: Profile) -> Sizes | None:
+        """A regression of log size, brought back to a mean by smearing (Duan 1983)."""
+        if profile.yes_no or not pair.bought.any():
+            return None
+        rows = _among(pair, pair.bought, pair.outcome)
+        floor = 0.05 * float(np.median(rows.outcome))  # or a few tiny orders would steer the fit
+        logs = replace(rows, outcome=np.log(rows.outcome + floor))
+        variance = self._noise("size", logs) + 1 / rows.weight.sum() ** 2
+        log_size = self._regress("size", replace(logs, variance=variance), LOG_SIZE)
+        typical = Sizes(log_size, ceiling=float(logs.outcome.max()), floor=0, smearing=1)
+        fitted = weighted_mean(np.choose(rows.treated, typical.at(rows.bins)), rows.weight)
+        smearing = weighted_mean(rows.outcome + floor, rows.weight) / fitted
+        return replace(typical, floor=floor, smearing=smearing)
+
+    def _amount_models(
+        self, pair: Pair, profile: Profile, found: Candidates, chance: Floats
+    ) -> Candidates:
+        rows = Rows(pair.bins, pair.treated, pair.outcome, pair.weight)
+        if found.two_part:
+            two_part = found.outcomes(pair.bins, chance)[TWO_PART]
+            found = replace(found, remainder=_remainder(pair, pair.expected(two_part)))
+        if profile.sparse:
+            expected = pair.expected(two_part)
+            variance = profile.outcome_variance(expected)
+            variance *= weighted_mean((pair.outcome - expected) ** 2 / variance, pair.weight)
+            rows = replace(rows, outcome=pair.outcome - two_part[0], variance=variance)
+            belief = Belief(LOG_ODDS.term * profile.mean_size, 3 * profile.mean_size)
+            return replace(found, beyond=self._regress("beyond", rows, belief, leads=False))
+        for _ in range(1 + self.final):  # the noise shrinks as the fit improves
+            noise = self._noise("direct", rows)
+            belief = Belief(TERM_IN_NOISE * noise**0.5, 3 * float(pair.outcome.std()) or 1.0)
+            found = replace(
+                found, direct=self._regress("direct", replace(rows, variance=noise), belief)
+            )
+        return found
+
+    def _regress(self, name: str, rows: Rows, belief: Belief, leads: bool = True) -> Surface:
+        care = self.final and leads
+        steps = [False] * (name not in self.fits) + [False] + [True] * care
+        fit = self.fits.get(name) or level_only(rows)
+        for thorough in steps:
+            fit = step(fit, rows, self.shapes, belief, self.rng, thorough)
+        self.fits[name] = fit
+        return fit.surface
+
+    def _noise(self, name: str, rows: Rows) -> float:
+        """The variance that the last fit leaves."""
+        centred = rows.outcome - weighted_mean(rows.outcome, rows.weight)
+        total = weighted_mean(centred**2, rows.weight)
+        if total < 1e-12:
+            return 1e-6
+        error = rows.error(self.fits[name].surface) if name in self.fits else centred
+        return float(np.clip(weighted_mean(error**2, rows.weight), 1e-3 * total, total))
+
+    def _trees(
+        self, pair: Pair, outcome: Floats, forecast: Floats, variance: Floats
+    ) -> Trees | None:
+        """An R-learner (Nie and Wager 2021) of the effect that `forecast` missed."""
+        rows = bounded(np.arange(len(outcome)), TREE_ROWS + len(outcome) // 20, self.seed)
+        missed = (outcome - pair.expected(forecast)) / pair.contrast
+        weight = pair.independence * pair.contrast**2 / variance
+        x, set_aside = pair.bins[:, rows].T.astype(np.float32), pair.fold[rows] % 3 == 1
+        return grow_trees(x, self.categorical, missed[rows], weight[rows], set_aside, self.seed)
+
+
+CLOSING = Belief(0.3, 0.5)
+
+
+def _among(pair: Pair, chosen: Mask, outcome: Floats) -> Rows:
+    bins = pair.bins.compress(chosen, axis=1)
+    return Rows(bins, pair.treated[chosen], outcome[chosen], pair.weight[chosen])
+
+
+def _remainder(pair: Pair, expected: Floats) -> tuple[float, float]:
+    """What chance times size leaves out of each arm's mean: refunds, and any miss beyond noise
+    (an offer that only lengthens the tail barely shows in log size)."""
+
+    def of_arm(weight: Floats) -> float:
+        error = np.maximum(pair.outcome, 0) - expected
+        miss = weighted_mean(error, weight)
+        variance = weighted_mean((error - miss) ** 2, weight) / (weight.sum() or 1.0)
+        beyond_noise = miss - 2 * variance / miss if miss**2 > 2 * variance else 0.0
+        return weighted_mean(np.minimum(pair.outcome, 0), weight) + beyond_noise
+
+    return of_arm(pair.weight * ~pair.treated), of_arm(pair.weight * pair.treated)

@@ -1,0 +1,128 @@
+"""The posterior mean of a regression in which few of many columns matter.
+
+The model is a sum of single effects (Wang, Sarkar, Carbonetto and Stephens 2020): each of a number
+of slots is empty or holds one column. Gibbs sampling averages over the ways to fill them, and
+learns as it goes which families of columns are common and how large their coefficients are.
+"""
+
+from dataclasses import dataclass
+
+import numpy as np
+
+from analysis.arrays import Floats, Ints
+
+CHAINS = 8
+WARM_UP = 4
+EMPTY_SLOTS = 0.5
+"""The prior weight of leaving a slot empty, per slot, against `Prior.weight`."""
+SCALE_DEGREES_OF_FREEDOM = 3
+
+
+@dataclass(frozen=True)
+class Likelihoods:
+    """Rival log likelihoods of coefficients b: `level + target @ b - b @ gram @ b / 2`."""
+
+    level: Floats
+    target: Floats
+    gram: Floats
+
+
+@dataclass(frozen=True)
+class Prior:
+    """Every column's coefficient is about 1 in size, times a stretch that its group shares."""
+
+    family: Ints
+    share: Floats
+    """Each column's chance within its family. What is missing from 1 was screened out."""
+    weight: Floats
+    """By family."""
+    group: Ints
+    """0 or 1."""
+
+
+@dataclass(frozen=True)
+class Posterior:
+    rival_chance: Floats
+    mean: Floats
+    """Rivals by columns: each rival's part of the mean."""
+    inclusion: Floats
+
+
+def sample(
+    rivals: Likelihoods, prior: Prior, slots: int, sweeps: int, rng: np.random.Generator
+) -> Posterior:
+    chains = _Chains(rivals, prior, slots, rng)
+    draws = [chains.sweep() for _ in range(WARM_UP + sweeps)][WARM_UP:]
+    rival, mean, inclusion = (np.concatenate(values) for values in zip(*draws, strict=True))
+    weight = (rival == np.arange(len(rivals.level))[:, None]) / len(rival)
+    return Posterior(weight.sum(axis=1), weight @ mean[:, 1:], inclusion[:, 1:].mean(axis=0))
+
+
+class _Chains:
+    """Several chains in step. Column 0 is the empty slot."""
+
+    def __init__(
+        self, rivals: Likelihoods, prior: Prior, slots: int, rng: np.random.Generator
+    ) -> None:
+        self.rng = rng
+        self.level = rivals.level
+        self.target = np.pad(rivals.target, ((0, 0), (1, 0)))
+        self.gram = np.pad(rivals.gram, ((0, 0), (1, 0), (1, 0)))
+        self.information = np.maximum(self.gram.diagonal(axis1=1, axis2=2), 0)
+        self.family, self.group = np.r_[0, prior.family + 1], np.r_[2, prior.group]
+        self.log_share = np.log(np.r_[1, prior.share] + 1e-30)
+        self.weight = np.r_[EMPTY_SLOTS * slots, prior.weight]
+        self.column = np.zeros((slots, CHAINS), int)
+        self.size = np.zeros((slots, CHAINS), np.float32)
+        self.rival = np.arange(CHAINS) * len(self.level) // CHAINS
+
+    def sweep(self) -> tuple[Ints, Floats, Floats]:
+        """Redraw everything once. By chain: the rival, and each column's mean coefficient and
+        inclusion given the other slots, which are far less noisy than the draws."""
+        rival, chain = self.rival, np.arange(CHAINS)
+        variance, log_odds = self._hyperparameters()
+        held = self.gram[rival, self.column] * self.size[..., None]
+        score = self.target[rival].astype(np.float32) - held.sum(axis=0)
+        pull, inclusion = np.zeros((2, *score.shape), np.float32)
+        uniform = 1 - self.rng.random((*self.size.shape, 1), np.float32)
+        normal = self.rng.standard_normal(self.size.shape, np.float32)
+        for slot, (column, size) in enumerate(zip(self.column, self.size, strict=True)):
+            score += held[slot]
+            chance = _softmax(score * score * variance / 2 + log_odds)
+            pull += chance * score
+            inclusion += chance
+            column[:] = _draw(chance, uniform[slot])
+            spread = variance[chain, column]
+            size[:] = score[chain, column] * spread + np.sqrt(spread) * normal[slot]
+            score -= self.gram[rival, column] * size[:, None]
+        self.rival = _draw(_softmax(self._log_likelihoods()), self.rng.random((CHAINS, 1)))
+        return rival, pull * variance, inclusion
+
+    def _hyperparameters(self) -> tuple[Floats, Floats]:
+        """By chain and column: a coefficient's posterior variance, and its log odds at no score."""
+        filled = (self.family[self.column][..., None] == np.arange(len(self.weight))).sum(axis=0)
+        members = self.group[self.column][..., None] == np.arange(3)
+        squares = (members * self.size[..., None] ** 2).sum(axis=0)
+        degrees = SCALE_DEGREES_OF_FREEDOM
+        stretch = (degrees + squares) / self.rng.chisquare(degrees + members.sum(axis=0))
+        shrink = 1 + stretch[:, self.group] * self.information[self.rival]
+        log_odds = np.log(self.weight + filled)[:, self.family] + self.log_share
+        log_odds -= np.log(shrink) / 2
+        return (stretch[:, self.group] / shrink).astype(np.float32), log_odds.astype(np.float32)
+
+    def _log_likelihoods(self) -> Floats:
+        """Chains by rivals."""
+        size = self.size.astype(float)
+        gram = self.gram[:, self.column[:, None], self.column]
+        linear = np.einsum("ric,ic->cr", self.target[:, self.column], size)
+        return self.level + linear - np.einsum("rijc,ijc->cr", gram, size[:, None] * size) / 2
+
+
+def _softmax(log_odds: Floats) -> Floats:
+    odds = np.exp(np.maximum(log_odds - log_odds.max(axis=1, keepdims=True), -40))
+    return odds / odds.sum(axis=1, keepdims=True)
+
+
+def _draw(chance: Floats, uniform: Floats) -> Ints:
+    running = chance.cumsum(axis=1)
+    return (running >= uniform * running[:, -1:]).argmax(axis=1)
