@@ -80,20 +80,23 @@ def _customers(rows: int, rng: np.random.Generator) -> pd.DataFrame:
 
 def _behaviour(customers: pd.DataFrame, mailed: bool | np.ndarray) -> Behaviour:
     """The e-mail shows womenswear. It moves recent customers who buy that, is mostly read by
-    those who shop online, and annoys lapsed customers. It also adds a little to each order."""
+    those who shop online, and annoys lapsed customers. Loyal big spenders are by far the likeliest
+    to buy, with it or without it, and it only puts them off a little."""
     recency, womens, newbie = (customers[c].to_numpy() for c in ("recency", "womens", "newbie"))
     wealth = np.log(customers["history"].to_numpy() / 160)
     online = (customers["channel"] != "Phone").to_numpy()
     rural = (customers["zip_code"] == "Rural").to_numpy()
-    habit = -3.45 - 0.05 * (recency - 5) + 0.3 * wealth - 0.25 * newbie + 0.2 * rural
+    loyalty = _chance(4 * (wealth - 0.8))
+    habit = -0.03 * (recency - 5) + 0.1 * wealth + 1.7 * loyalty - 0.25 * newbie + 0.2 * rural
     warmth = np.exp(-(recency - 1) / 6)
-    pull = -0.83 + 1.1 * warmth + 1.0 * womens + 0.2 * online - 0.2 * (recency >= 10)
-    purchase_chance = _chance(habit + mailed * pull)
-    browsing_chance = _chance(-2.3 + 0.6 * (habit + 3.45) + 0.25 * online + 0.7 * mailed * pull)
+    appeal = -0.9 + 1.5 * warmth + 1.35 * womens + 0.2 * online - 0.2 * (recency >= 10)
+    pull = mailed * ((1 - loyalty) * appeal - 0.2 * loyalty)
+    purchase_chance = _chance(-4 + habit + pull)
+    browsing_chance = _chance(-2.6 + 0.6 * habit + 0.25 * online + 0.7 * pull)
     return Behaviour(
         visit_chance=purchase_chance + (1 - purchase_chance) * browsing_chance,
         purchase_chance=purchase_chance,
-        mean_order=104 * np.exp(0.18 * wealth + 0.04 * mailed),
+        mean_order=132 * np.exp(0.1 * wealth + 0.02 * mailed),
     )
 
 

@@ -41,3 +41,10 @@ def test_true_uplift_is_the_effect_on_spend_at_every_level():
         difference = spend.mean()["E-Mail"] - spend.mean()["No E-Mail"]
         se = (spend.sem() ** 2).sum() ** 0.5
         assert difference == pytest.approx(group["true_uplift"].mean(), abs=3 * se)
+
+
+def test_the_likeliest_buyers_are_not_the_ones_to_mail():
+    study = pd.read_csv(COMMITTED / "email_experiment.csv")
+    loyal = study["history"] > 600
+    assert study.loc[loyal, "conversion"].mean() > 2 * study.loc[~loyal, "conversion"].mean()
+    assert study.loc[loyal, "true_uplift"].mean() < 0
