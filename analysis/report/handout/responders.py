@@ -1,0 +1,227 @@
+"""Tables and charts of who responds."""
+
+from dataclasses import replace
+from datetime import date
+
+from analysis.report.brief.slide import effect_bar
+from analysis.report.charts.marks import Chart, Guide, Line, Plot, Row, Rows
+from analysis.report.handout.common import (
+    NOT_KNOWN,
+    Cells,
+    effect_axis,
+    roomy,
+    rows_chart,
+    scaled,
+)
+from analysis.report.numbers import Interval, decimals_for, number, share, with_span
+from analysis.report.palette import BLUE, GREEN, GREY, MUTED, VIOLET
+from analysis.report.report import Report, Table
+from analysis.report.words import listing, quoted, shorten
+
+_TERMS_DRAWN = 12
+_FEATURES_LISTED = 6
+_SLOPES_PER_FEATURE = 3
+_FORESTS = {"causal": GREEN, "regression": VIOLET}
+
+
+def _found(report: Report) -> Table:
+    return report.results["drivers"]["offers"][report.best_offer]
+
+
+def r_squared(value: float | None) -> str:
+    return NOT_KNOWN if value is None else number(value, 3)
+
+
+def p_value(value: float) -> str:
+    return "below 0.001" if value < 0.001 else f"of {number(value, 3 if value < 0.1 else 2)}"
+
+
+def term_name(report: Report, term: str, room: int = 30) -> str:
+    about = report.results["drivers"]["terms"][term]
+    feature = shorten(about["feature"], room)
+    if about["kind"] in ("number", "date"):
+        return feature
+    level = shorten(about["level"], room) if about["kind"] == "level" else f"({about['kind']})"
+    return f"{feature}: {level}"
+
+
+def step(report: Report, term: str) -> str:
+    """The change in a feature that a term's coefficient belongs to."""
+    about = report.results["drivers"]["terms"][term]
+    feature = quoted(about["feature"], 60)
+    if about["kind"] in ("number", "date"):
+        return f"one {'more unit of' if about['kind'] == 'number' else 'day later in'} {feature}"
+    ends = {"other": "one of its rarer levels", "blank": "a blank"}
+    to = ends.get(about["kind"]) or quoted(about["level"])
+    origin = "its median" if about["reference"] is None else quoted(about["reference"])
+    return f"a move in {feature} from {origin} to {to}"
+
+
+def slope(report: Report, interval: Interval | None) -> str:
+    """A coefficient in its term's own units, which may need more decimals than an effect."""
+    if interval is None:
+        return NOT_KNOWN
+    amounts, kind = report.amounts, report.run["outcome_in"]
+    decimals = max(decimals_for(interval["se"] * amounts.effect_scale, 2), 0)
+    prefix, unit = amounts.symbol * (kind == "money"), " pts" * (kind == "rate")
+    return with_span(interval, lambda v: number(v * amounts.effect_scale, decimals, prefix) + unit)
+
+
+def clearest_terms(report: Report) -> list[str]:
+    slopes = _found(report)["projection"]
+    order = sorted(slopes, key=lambda t: -abs(slopes[t]["estimate"]) / (slopes[t]["se"] or 1))
+    return order[:_TERMS_DRAWN]
+
+
+def near_misses(report: Report) -> list[str]:
+    """Terms that their own interval would have passed, but the joint one does not."""
+    slopes, findings = _found(report)["projection"], _found(report)["findings"]
+    return [t for t, s in slopes.items() if s["low"] * s["high"] > 0 and t not in findings]
+
+
+def projection_chart(report: Report) -> Chart:
+    found, rows = _found(report), []
+    for term in clearest_terms(report):
+        sd = report.results["drivers"]["terms"][term]["sd"] or 1
+        size = {key: sd * value for key, value in found["projection"][term].items()}
+        colour = BLUE if term in found["findings"] else MUTED
+        row = effect_bar(report, term_name(report, term, 24), size, colour)
+        low, high = scaled(report, (size["joint_low"], size["joint_high"]))
+        rows.append(replace(row, outer=(low, high), detail=""))
+    return rows_chart(Rows(rows, f"Change in the effect ({report.amounts.effect_unit})"))
+
+
+def left_out(report: Report, reason: str) -> str:
+    """The terms that the projection drops for one reason, each with any that it repeats."""
+    names = [
+        quoted(term["term"])
+        + (f" (with {listing(map(quoted, others))})" if (others := term["collinear_with"]) else "")
+        for term in report.results["drivers"]["left_out"]
+        if term["reason"] == reason
+    ]
+    more = len(names) - _FEATURES_LISTED
+    return listing(names if more < 2 else [*names[:_FEATURES_LISTED], f"{more} more"])
+
+
+def groups_chart(report: Report) -> Chart:
+    panels, said = [], []
+    for feature in _found(report)["leading"]:
+        rows = [effect_bar(report, g["label"], g["effect"], GREEN) for g in feature["groups"]]
+        said.append(f"{feature['feature']}: {', '.join(f'{r.label} {r.text}' for r in rows)}.")
+        bare = [replace(row, text="", detail="") for row in rows]
+        panels.append(Rows(bare, f"Effect ({report.amounts.effect_unit})", feature["feature"]))
+    return _grid(panels, f"Dot charts of the effect by group. {' '.join(said)}")
+
+
+def slope_rows(report: Report) -> Cells:
+    return [
+        [term_name(report, term), *(slope(report, both[k]) for k in ("projection", "interaction"))]
+        for feature in _found(report)["leading"]
+        for term, both in list(feature["slopes"].items())[:_SLOPES_PER_FEATURE]
+        if term in report.results["drivers"]["terms"]
+    ]
+
+
+def importance_rows(report: Report) -> Cells:
+    found = _found(report)
+    leaders = sorted(found["importance"], key=lambda name: -found["importance"][name])
+    return [
+        [shorten(name, 60), *(share(found["forests"][f]["importance"][name], 0) for f in _FORESTS)]
+        for name in leaders[:_FEATURES_LISTED]
+    ]
+
+
+def curves_chart(report: Report) -> Chart:
+    curves = _found(report)["curves"]
+    panels = [
+        _levels(report, curve)
+        if curve["kind"] == "category" or len(curve["values"]) <= 2
+        else _along(report, curve)
+        for curve in curves
+    ]
+    show = report.amounts.effect
+    said = (
+        f"{c['feature']}: {show(c['causal']['estimate'][0])} at its first value and "
+        f"{show(c['causal']['estimate'][-1])} at its last."
+        for c in curves
+    )
+    return _grid(panels, f"The causal forest’s effect along each feature. {' '.join(said)}")
+
+
+def _band(report: Report, curve: Table, forest: str) -> list[list[float]]:
+    return [scaled(report, curve[forest][key]) for key in ("estimate", "low", "high")]
+
+
+def _along(report: Report, curve: Table) -> Plot:
+    x, x_label = curve["values"], "Value of the feature"
+    if curve["kind"] == "date":
+        days = [date.fromisoformat(value[:10]).toordinal() for value in x]
+        x, x_label = [day - days[0] for day in days], f"Days after {x[0][:10]}"
+    marks: list[Line | Guide] = [Guide(y=0)]
+    for forest, colour in _FORESTS.items():
+        estimate, low, high = _band(report, curve, forest)
+        marks.append(Line(x, estimate, "", colour, low, high, dashed=forest != "causal"))
+    return Plot(marks, x_label, f"Effect ({report.amounts.effect_unit})", curve["feature"])
+
+
+def _levels(report: Report, curve: Table) -> Rows:
+    labels = [value if isinstance(value, str) else number(value) for value in curve["values"]]
+    other = _band(report, curve, "regression")[0]
+    rows = [
+        Row(label, value, low, high, colour=GREEN, mark=mark, mark_colour=VIOLET)
+        for label, value, low, high, mark in zip(
+            labels, *_band(report, curve, "causal"), other, strict=True
+        )
+    ]
+    return Rows(rows, f"Effect ({report.amounts.effect_unit})", curve["feature"])
+
+
+def _grid(panels: list[Plot | Rows] | list[Rows], alt: str) -> Chart:
+    """Two panels to a line, as tall as their rows need but within a page."""
+    most = max(len(panel.rows) if isinstance(panel, Rows) else 4 for panel in panels)
+    lines = (len(panels) + 1) // 2
+    return Chart(panels, alt, min(len(panels), 2), lines * min(0.9 + 0.33 * most, 4.1))
+
+
+def predicted_groups(report: Report) -> list[Table]:
+    """The deciding model's held-out groups, those that it expects to benefit most first."""
+    groups = report.results["grades"]["offers"][report.best_offer]["ensemble"]["groups"]
+    return sorted(groups, key=lambda group: -report.sign * group["predicted"])
+
+
+def groups_as_predicted(report: Report) -> int:
+    groups = predicted_groups(report)
+    return sum(g["observed"]["low"] <= g["predicted"] <= g["observed"]["high"] for g in groups)
+
+
+def predicted_chart(report: Report) -> Chart:
+    groups = predicted_groups(report)
+    places = ["Top", *["Next"] * (len(groups) - 2), "Bottom"] if groups[1:] else ["All"]
+    rows = [
+        replace(
+            effect_bar(report, f"{place} {share(group['share'])}", group["observed"], BLUE),
+            mark=group["predicted"] * report.amounts.effect_scale,
+        )
+        for place, group in zip(places, groups, strict=True)
+    ]
+    panel = Rows(rows, effect_axis(report, "Measured effect"), mark_label="Predicted")
+    return rows_chart(panel, roomy(rows))
+
+
+def offer_rows(report: Report) -> Cells:
+    return [
+        [shorten(offer, 90), listing(term_name(report, t) for t in found["findings"]) or "Nothing"]
+        for offer, found in report.results["drivers"]["offers"].items()
+    ]
+
+
+def overlap_chart(report: Report) -> Chart:
+    overlap, nouns = report.results["drivers"]["overlap"], report.nouns
+    shares = overlap["offers"][report.best_offer]
+    marks = [
+        Line(overlap["edges"], shares["control"], "Control group", GREY, steps=True),
+        Line(overlap["edges"], shares["offer"], f"Got the {nouns.offer}", GREEN, steps=True),
+    ]
+    plot = Plot(marks, f"Estimated chance of the {nouns.offer}", "Share of the arm", percent="xy")
+    alt = f"Histograms of the estimated chance of the {nouns.offer}, in the two arms."
+    return Chart([plot], alt, height=2.6)
