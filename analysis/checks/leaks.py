@@ -73,16 +73,15 @@ class OutcomeLeaks:
     def __init__(self, experiment: Experiment, draws: Draws) -> None:
         self._draws, self._randomized = draws, experiment.propensity is not None
         self._outcome = experiment.outcome[draws.rows]
-        self._responded = self._outcome != (
-            0 if (self._outcome == 0).any() else self._outcome.min()
-        )
-        self._rarer = min(self._responded.sum(), (~self._responded).sum())
+        nothing = 0 if (self._outcome == 0).any() else self._outcome.min()
+        self._responded = self._outcome != nothing
+        sides = [np.flatnonzero(side) for side in (self._responded, ~self._responded)]
+        self._rarer = min(map(len, sides))
+        self._trial = np.concatenate([side[:_TRIAL_ROWS] for side in sides])
 
     def copied_by(self, values: Floats) -> bool:
         """Whether `values` rank the rows as the outcome does, band it, or say who responded."""
-        if self._same_ranks(values, _TRIAL_ROWS) and self._same_ranks(values, len(values)):
-            return True
-        if self._is_banded_by(values):
+        if self._ranks_alike(values) or self._is_banded_by(values):
             return True
         if self._rarer < _FEWEST_TO_JUDGE:
             return False
@@ -98,22 +97,19 @@ class OutcomeLeaks:
         for split in self._single_values(values):
             for side in (split, ~split):
                 rows, responders = side.sum(), np.sum(side & self._responded)
-                if (
-                    responders in (0, rows)
-                    and rows * np.log(rate if responders else 1 - rate) < _LOG_FLUKE
-                ):
+                log_chance = rows * np.log(rate if responders else 1 - rate)
+                if responders in (0, rows) and log_chance < _LOG_FLUKE:
                     return side
         return None
 
     def moved_by_the_offer(self, side: Mask) -> bool:
         return self._randomized and imbalance(side.astype(np.intp), self._draws).z > _MOVED_Z
 
-    def _same_ranks(self, values: Floats, rows: int) -> bool:
-        """Where `rows` are too few or too alike to tell, true only if more rows follow."""
-        known = np.flatnonzero(~np.isnan(values[:rows]))
+    def _ranks_alike(self, values: Floats) -> bool:
+        known = self._trial[~np.isnan(values[self._trial])]
         feature, outcome = values[known], self._outcome[known]
         if not len(known) or np.sum(outcome != np.median(outcome)) < _FEWEST_TO_JUDGE:
-            return rows < len(values)
+            return False
         ranks = [pd.Series(column).rank() for column in (feature, outcome)]
         return bool(np.ptp(feature) and abs(np.corrcoef(ranks)[0, 1]) >= _COPY_CORRELATION)
 

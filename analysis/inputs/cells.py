@@ -11,7 +11,7 @@ import pyarrow.compute as pc
 from analysis.arrays import Ints, Mask
 from analysis.errors import InputError
 
-_BLANK_WORDS = ["", "na", "n/a", "#n/a", "nan", "nat", "null", "none", "<na>", "\\n", "-", "–", "."]
+BLANK_WORDS = ["", "na", "n/a", "#n/a", "nan", "nat", "null", "none", "<na>", "\\n", "-", "–", "."]
 _LONGEST_QUOTE = 40
 _PANDAS_ONLY = (pd.IntervalDtype, pd.PeriodDtype, pd.SparseDtype)
 
@@ -77,7 +77,7 @@ def tidy(text: pa.Array) -> pa.Array:
 
 def means_blank(tidied: pa.Array) -> Mask:
     """For numbers and dates only: in a category, `NA` is a label like any other."""
-    return mask(pc.is_in(tidied, pa.array(_BLANK_WORDS, tidied.type)))
+    return mask(pc.is_in(tidied, pa.array(BLANK_WORDS, tidied.type)))
 
 
 def matches(text: pa.Array, pattern: str) -> Mask:

@@ -94,7 +94,7 @@ def _head(path: Path, encoding: str | None) -> tuple[str, str]:
     if len(head) == _HEAD_BYTES:  # End on a whole line, and so on a whole character.
         head = head[: max(head.rfind(b"\n"), head.rfind(b"\r")) + 1]
         head += b"\0" * (len(head) % 2)
-    allowed = [encoding] if encoding else _ENCODINGS
+    allowed = [encoding.lower().removesuffix("-sig")] if encoding else _ENCODINGS
     text = charset_normalizer.from_bytes(head, cp_isolation=allowed, threshold=10).best()
     if text is None:
         raise InputError(f"{path.name} cannot be read as {encoding or 'text'}. {_NAME_ENCODING}")

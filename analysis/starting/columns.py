@@ -10,7 +10,7 @@ import pandas as pd
 
 from analysis.checks.leaks import named_like_a_result, words_of
 from analysis.errors import InputError
-from analysis.inputs.cells import as_text, to_arrow
+from analysis.inputs.cells import as_text, matches, to_arrow
 from analysis.inputs.experiment import Feature
 from analysis.inputs.features import learn_feature
 from analysis.inputs.labels import Labels, read_labels
@@ -20,7 +20,7 @@ from analysis.starting.names import outcome_rank, suggests
 from analysis.study import FileFormat
 
 _SAMPLE_CELLS, _SAMPLE_ROWS = 5_000_000, 100_000
-_SHARE_OF_IDS = 0.05
+_SHARE_OF_IDS, _ROWS_TO_SPOT_AN_ID = 0.05, 500
 _NO, _YES = {"0", "false", "no", "n", "f"}, {"1", "true", "yes", "y", "t"}
 
 
@@ -120,7 +120,13 @@ def guess_id(export: Export) -> str | None:
     names = [
         name for name in export.names if export.holds_ids(name) or _holds_addresses(export, name)
     ]
-    return max(names, key=lambda n: (suggests(n, "person"), suggests(n, "id")), default=None)
+    first = export.names[0] if _is_unique_code(export, export.names[0]) else None
+    return max(names, key=lambda n: (suggests(n, "person"), suggests(n, "id")), default=first)
+
+
+def _is_unique_code(export: Export, name: str) -> bool:
+    codes = matches(as_text(to_arrow(export.rows[name])), r"[A-Za-z_-]*\d+|[\da-fA-F-]{16,}")
+    return export.variety(name) == len(codes) >= _ROWS_TO_SPOT_AN_ID and bool(codes.all())
 
 
 def _holds_addresses(export: Export, name: str) -> bool:

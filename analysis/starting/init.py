@@ -3,6 +3,7 @@
 import os
 from collections.abc import Callable
 from dataclasses import asdict, dataclass
+from functools import partial
 from pathlib import Path
 
 import numpy as np
@@ -10,6 +11,7 @@ import numpy as np
 from analysis.errors import InputError, suggest
 from analysis.files import atomic
 from analysis.inputs.labels import label_key
+from analysis.inputs.limits import MAX_OFFERS
 from analysis.rendering.project import create_project
 from analysis.starting import columns
 from analysis.starting.columns import Export
@@ -119,7 +121,7 @@ def _choose_columns(export: Export, interview: _Interview) -> dict[str, str]:
         "treatment",
         columns.guess_treatment(export),
         f"Which column says who got the offer ({', '.join(columns.arm_columns(export)[:12])})?",
-        _one_of(export.names, "treatment: there is no column"),
+        partial(_treatment_check, export),
     )
     if treatment := chosen.get("treatment"):
         arms = [label for label in export.labels(treatment).names if label]
@@ -141,6 +143,16 @@ def _choose_columns(export: Export, interview: _Interview) -> dict[str, str]:
     )
     identifier = columns.guess_id(export)
     return chosen | ({"id": identifier} if identifier and identifier not in chosen.values() else {})
+
+
+def _treatment_check(export: Export, given: str) -> str:
+    name = _one_of(export.names, "treatment: there is no column")(given)
+    if not 1 < export.variety(name) <= max(len(export.rows) // 10, MAX_OFFERS + 1):
+        raise InputError(
+            f"treatment: {name!r} has {export.variety(name):,} different values. Name the column "
+            "that says which arm each customer was in."
+        )
+    return name
 
 
 def _choose_prices(export: Export, interview: _Interview, yes_or_no: bool) -> dict[str, str]:

@@ -70,7 +70,7 @@ def _by_itself(export: Export, name: str) -> Role:
         feature, values = export.feature(name, categorical=coded)
     except InputError as error:
         return Role(name, LEFT_OUT, str(error).removesuffix(" Remove it from `features`."))
-    if len(values) > _ROWS_TO_SPOT_A_COUNTER and _counts_rows(values, export) and not coded:
+    if feature.kind == "number" and _counts_rows(values, export):
         return Role(name, LEFT_OUT, "numbers the rows")
     if coded and _has_numerals(feature.levels):
         return Role(name, "categorical", "codes, not quantities")
@@ -86,7 +86,8 @@ def _has_numerals(levels: tuple[str, ...]) -> bool:
 
 
 def _counts_rows(values: np.ndarray, export: Export) -> bool:
-    return bool(np.ptp(values - export.rows.index.to_numpy()) == 0)
+    in_step = np.ptp(values - export.rows.index.to_numpy()) == 0
+    return bool(in_step and len(values) > _ROWS_TO_SPOT_A_COUNTER)
 
 
 def _trial(export: Export, keys: dict[str, Any]) -> Experiment | None:

@@ -51,6 +51,8 @@ SAVED_AS = {
     "unicode text": text(sep="\t").encode("utf-16"),
     "old mac": text(lineterminator="\r"),
     "title": "Spring test, final\nExported,today\n\n" + text(),
+    "title as wide as the table": "Spring, May 2024, all regions, v2, final, by Jo, CRM\n" + text(),
+    "group names": "Who,Test,Result,Past,More,Place,When\n" + text(),
     "excel hint": "sep=;\n" + text(sep=";"),
     "empty rows": text().replace("\n00007", "\n\n   \n,,,,,,\n00007") + ",,,,,,\n\n",
     "spaces and case": text(ROWS.rename(columns=str.upper)).replace(",", " , "),
@@ -108,6 +110,7 @@ def test_labels_survive_their_encoding(encoding, label, stated, tmp_path, monkey
         (text(ROWS[:0]), "no rows below"),
         (text() + "Total,,99,,,,\n", "line 122: 'Total' marks a row of totals"),
         (text() + ",,99,,,,\n", "'arm', line 122: a blank names no arm"),
+        (text() + text(), "line 122"),
         (text() + "(120 rows)\n", "line 122.*header's 7 cells"),
         ("Title\n\n" + text().replace("\n00003,", "\n \n,"), "'id', line 8: a blank"),
         (text().replace(",2023-01-07", ',"2023-01-07'), "line 4: a quote mark"),
@@ -136,6 +139,11 @@ def test_a_late_change_of_encoding_is_refused(tmp_path, monkeypatch):
     with pytest.raises(InputError, match="encoding: cp1252"):
         load(path)
     assert load(path, file={"encoding": "cp1252"}).features[2].levels == ("x", "é")
+
+
+def test_rows_of_words_are_not_taken_for_the_header(tmp_path):
+    rows = ROWS[["arm"]].assign(spend=["yes", "no"] * 60, size=["large"] + ["2"] * 119)
+    assert len(load(written(tmp_path, text(rows)), features="size", categorical="size")) == 120
 
 
 def test_two_sheets_of_data_need_a_choice(tmp_path):

@@ -104,6 +104,12 @@ def test_a_send_list_with_its_outcomes_is_the_next_study(tmp_path):
     assert study.features == ("recency", "history", "region")
 
 
+def test_a_first_column_of_unique_codes_is_the_id(tmp_path):
+    assert (
+        runnable(start(tmp_path, ROWS.rename(columns={"id": "Kundennummer"}))).id == "Kundennummer"
+    )
+
+
 def test_awkward_names_stay_text(tmp_path):
     names = ["a: b", "#1", "null", 'say "x"', "größe [cm]", "{{< env HOME >}}", "- x", "😀"]
     rows = ROWS[["arm", "spend"]].assign(**dict.fromkeys(names, ROWS["recency"]))
