@@ -38,9 +38,7 @@ local function attributes(element)
 end
 
 -- Pandoc leaves some of Typst's markup unescaped, so there each mark is written by its code.
-local function words(element)
-  if not element.text:find(HIDDEN) then return nil end
-  if FORMAT ~= "typst" then return literal(element) end
+local function typst_pieces(element)
   local pieces, rest = pandoc.Inlines({}), 1
   for first, hidden, after in element.text:gmatch("()(" .. HIDDEN .. ")()") do
     pieces:insert(pandoc.Str(element.text:sub(rest, first - 1)))
@@ -49,6 +47,24 @@ local function words(element)
   end
   pieces:insert(pandoc.Str(element.text:sub(rest)))
   return pieces
+end
+
+-- A line must not end between a minus sign and its amount.
+local function is_unbreakable(word)
+  return #word < 24 and word:find("−%D+%d")
+end
+
+local function words(element)
+  local word = reveal(element.text)
+  local whole = is_unbreakable(word)
+  if FORMAT == "typst" and whole then
+    return { pandoc.RawInline("typst", "#box[") } .. typst_pieces(element) .. { pandoc.RawInline("typst", "];") }
+  elseif word == element.text and not whole then
+    return nil
+  elseif FORMAT == "typst" then
+    return typst_pieces(element)
+  end
+  return whole and pandoc.Span({ pandoc.Str(word) }, { class = "whole" }) or pandoc.Str(word)
 end
 
 return { {

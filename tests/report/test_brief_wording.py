@@ -197,7 +197,7 @@ def test_slide_four_names_the_nearest_turning_points():
         "Above 60%, contact everyone."
     )
     steady = {price: {"below": None, "above": None} for price in changes}
-    assert "stays the same" in slides(profit={"verdict_changes": steady})["money"].headline
+    assert "holds over a wide range" in slides(profit={"verdict_changes": steady})["money"].headline
 
 
 def test_the_downside_is_called_a_loss_only_if_it_is_one():

@@ -58,7 +58,7 @@ def _soundness(report: Report) -> str:
         return ", if no hidden factor sets the groups apart"
     if report.warnings:
         return ", but the test did not pass every check"
-    return ", in a test that passed every check"
+    return ", in a test that passed all of its checks"
 
 
 def _single_rows(report: Report) -> list[Row]:
@@ -109,7 +109,7 @@ def _see_single(report: Report) -> str:
     profit = report.policies["everyone"]["profit"]
     if profit["low"] > 0:
         return f"Even at the weak end of the effect’s range, {everyone} covers its costs."
-    return f"{zero}. Even at its best, {everyone} does not cover its costs."
+    return f"{zero}. Even at the strong end of that range, {everyone} does not cover its costs."
 
 
 def _design(report: Report) -> Fact:

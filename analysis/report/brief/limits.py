@@ -2,15 +2,15 @@
 
 import math
 
-from analysis.report.brief.slide import Fact, Slide, sentences
+from analysis.report.brief.slide import Fact, Slide, per_head, sentences
 from analysis.report.decision import doubt, policy_phrase
-from analysis.report.numbers import count, decimals_for, number, share
+from analysis.report.numbers import count, decimals_for, number, share, span
 from analysis.report.prices import other_costs
 from analysis.report.report import Report
 from analysis.report.words import capital, clip, listing
 
 _LIMITS_SHOWN = 5
-_ROOM = 250
+_ROOM = 330
 _OFTEN = 0.1
 _TAKEN_AS_EXACT = "Both are taken as exact. The ranges allow for chance, not for a wrong price."
 
@@ -20,8 +20,10 @@ def limits_slide(report: Report) -> Slide:
     limits = [limit for limit in (*pressing, *general) if limit.text]
     shown = limits[:_LIMITS_SHOWN]
     if any(limit in pressing for limit in limits[_LIMITS_SHOWN:]):
-        topics = listing(dict.fromkeys(limit.term.lower() for limit in limits[_LIMITS_SHOWN - 1 :]))
-        shown[-1] = Fact("Also", f"See the speaker notes under {topics}.")
+        rest = len(limits) - len(shown) + 1
+        shown[-1] = Fact(
+            "Also", f"The speaker notes give {rest} more, and the handout every check."
+        )
     return Slide(
         headline=_headline(report),
         rows=[Fact(limit.term, clip(limit.text, _ROOM)) for limit in shown],
@@ -119,6 +121,7 @@ def _general_limits(report: Report) -> list[Fact]:
     """Shown as far as there is room."""
     nouns = report.nouns
     return [
+        Fact("Small effects", _small_effects(report)),
         Fact("Noise", _noise(report)),
         Fact("Outliers", _largest(report)),
         Fact(
@@ -128,7 +131,21 @@ def _general_limits(report: Report) -> list[Fact]:
         ),
         Fact("Margin and cost", "" if report.settings["assumed"] else _TAKEN_AS_EXACT),
         Fact("Forecast", _forecast(report)),
+        Fact(
+            "Averages",
+            f"No data can show how one {nouns.customer} would act both with and without the "
+            f"{nouns.offer}. Every figure is an average over a group.",
+        ),
     ]
+
+
+def _small_effects(report: Report) -> str:
+    if not report.effect["low"] <= 0 <= report.effect["high"]:
+        return ""
+    return (
+        "No clear effect is not proof of none: the data allows a change of "
+        f"{span(report.effect, report.amounts.effect)} in {per_head(report)}."
+    )
 
 
 def _forecast(report: Report) -> str:

@@ -57,7 +57,7 @@ def _nearest_turn(report: Report, price: str) -> str:
 def _headline(report: Report) -> str:
     turns = [_nearest_turn(report, p) for p in ("margin", "cost") if _changes(report, p)]
     if not turns:
-        return "The decision stays the same across a wide range of margins and costs"
+        return "The decision holds over a wide range of margins and costs"
     return f"The decision changes if {' or '.join(turns)}"
 
 
@@ -123,7 +123,8 @@ def _chart(report: Report) -> Chart:
         marks += [dot, Guide(y=dot.y[0], label=label, colour=dot.colour)]
     else:
         marks.append(_dot(report, "everyone", _priced(report, "everyone", "Everyone")))
-    if has_own_list(report):
+    # Short of a verdict for the list, the curve is that of one offer, and the list may mix them.
+    if report.verdict == "list" or (has_own_list(report) and not report.several_offers):
         at, label = (
             report.policies["list"]["share"],
             _priced(report, "list", policy_label(report, "list")),
@@ -147,7 +148,7 @@ def _dot(report: Report, name: str, label: str) -> Points:
 def _see(report: Report) -> str:
     depth, profit = report.profit["depth"], report.nouns.profit
     _, at = max(zip(depth["estimate"], depth["share"], strict=True))
-    band = "The band shows the range that the evidence allows."
+    band = "The band shows the likely range."
     if report.profit["capped"]:
         band = "The curve and its range ignore the cap; the dots obey it."
     if max(depth["low"]) <= 0:

@@ -27,7 +27,7 @@ def who_slide(report: Report) -> Slide:
         headline=_headline(report, offer, works),
         chart=_chart(report, groups, works),
         see=_see(report, groups, works),
-        panel=[*_on_and_off(report), *readable, drivers][:3],
+        panel=[*_on_and_off(report), *readable, drivers, _weight_on_ranking(report)][:3],
         notes=[
             f"Each group was ranked by a model that had not seen its {report.nouns.customers}, "
             "and its effect was then measured. The ranking counts as working only if its RATE "
@@ -68,7 +68,7 @@ def _chart(report: Report, groups: list[Table], works: bool) -> Chart:
         effect_bar(report, f"{place} {share(group['share'])}", group["observed"], colour)
         for place, group in zip(places, groups, strict=True)
     ]
-    return bars(rows, f"Measured change in {per_head(report)} ({report.amounts.effect_unit})")
+    return bars(rows, f"Change in {per_head(report)} ({report.amounts.effect_unit})")
 
 
 def _see(report: Report, groups: list[Table], works: bool) -> str:
@@ -87,7 +87,7 @@ def _on_and_off(report: Report) -> list[Fact]:
         mix = offer_mix(report)
         text = f"In it, {mix}." if mix else f"The model leaves no {nouns.customer} out."
         return [Fact("The list holds everyone", text)]
-    on = "On the list" if report.verdict == "list" else "A list would take"
+    on = "On the list" if report.verdict == "list" else "On a list"
     if not (traits := _traits(report)):
         return [Fact(f"{on}: {share(listed)}", "The data shows no trait that sets them apart.")]
     return [
@@ -129,6 +129,13 @@ def _drivers(report: Report, offer: str) -> Fact:
     return Fact("What matters", f"The effect varies with {named}, beyond chance.")
 
 
+def _weight_on_ranking(report: Report) -> Fact:
+    rests = "rests" if report.verdict == "list" else "does not rest"
+    return Fact(
+        "What follows", f"The decision {rests} on the model’s choice of {report.nouns.customers}."
+    )
+
+
 def _unranked(report: Report) -> Slide:
     nouns = report.nouns
     if report.run["features"]:
@@ -139,7 +146,7 @@ def _unranked(report: Report) -> Slide:
         )
         remedy = "Run a larger test, or pool this one with others like it."
     else:
-        headline = f"With no details about each {nouns.customer}, we cannot tell who responds best"
+        headline = f"With no details about each {nouns.customer}, we cannot tell who responds"
         reason = f"The study names nothing that was known about the {nouns.customers} beforehand."
         remedy = "Name such columns under “features” and run it again. No new test is needed."
     meaning = f"Every {nouns.customer} is taken to respond alike, so the average effect decides."
@@ -148,6 +155,10 @@ def _unranked(report: Report) -> Slide:
         rows=[Fact("Why", reason), Fact("What follows", meaning), Fact("What would help", remedy)],
         panel=[
             Fact("No ranking", "This brief makes no claim about who responds more."),
+            Fact(
+                report.amounts.points(report.effect["estimate"]),
+                f"is the average change in {per_head(report)}, and our best guess for anyone.",
+            ),
             *_rivals(report),
         ][:3],
         notes=[reason, meaning, remedy],

@@ -113,7 +113,7 @@ def _height(panel: Plot | Rows, columns: int) -> float:
 
 def _frame(axes: Axes, panel: Plot | Rows, columns: int) -> None:
     axes.set_title(wrap(panel.title, 64 // columns))
-    axes.set_xlabel(wrap(panel.x_label, 60 // columns))
+    axes.set_xlabel(wrap(panel.x_label, 68 // columns))
     for name, axis in (("x", axes.xaxis), ("y", axes.yaxis)):
         scale, unit = (100, "%") if name in panel.percent else (1, "")
         axis.set_major_locator(MaxNLocator(6 if columns == 1 else 4, steps=[1, 2, 5, 10]))
@@ -135,7 +135,7 @@ def _plot(axes: Axes, plot: Plot, height: float, columns: int) -> None:
             _histogram(axes, mark)
         else:
             _line(axes, mark)
-    label_ends(axes, plot, height, 18 if columns == 1 else 10)
+    label_ends(axes, plot, height, 21 if columns == 1 else 10)
 
 
 def _line(axes: Axes, line: Line) -> None:

@@ -1,7 +1,11 @@
 -- A slide for PowerPoint. Text goes into the placeholders of reference.pptx, which hold its look.
 
 local EMU = 12700
-local PLACEHOLDERS = { kicker = 20, see = 21, panel = 2, caution = 23, footer = 24 }
+local PLACEHOLDERS = {
+  panel = { "obj", 2 }, number = { "sldNum", 12 },
+  kicker = { "body", 20 }, see = { "body", 21 }, caution = { "body", 23 }, footer = { "body", 24 },
+}
+local NUMBER = '<a:fld id="{C5EF2332-01BF-834F-8236-50238282D533}" type="slidenum"><a:t>%s</a:t></a:fld>'
 
 local function escape(text)
   return (text:gsub("[&<>]", { ["&"] = "&amp;", ["<"] = "&lt;", [">"] = "&gt;" }))
@@ -23,10 +27,11 @@ local function paragraph(runs, before)
 end
 
 local function placeholder(name, paragraphs)
+  local kind, index = table.unpack(PLACEHOLDERS[name])
   return ([[<p:sp><p:nvSpPr><p:cNvPr id="%d" name="%s"/><p:cNvSpPr><a:spLocks noGrp="1"/></p:cNvSpPr>
-    <p:nvPr><p:ph %s idx="%d"/></p:nvPr></p:nvSpPr><p:spPr/>
+    <p:nvPr><p:ph type="%s" idx="%d"/></p:nvPr></p:nvSpPr><p:spPr/>
     <p:txBody><a:bodyPr/><a:lstStyle/>%s</p:txBody></p:sp>]]
-  ):format(100 + PLACEHOLDERS[name], name, name == "panel" and "" or 'type="body"', PLACEHOLDERS[name], paragraphs)
+  ):format(100 + index, name, kind, index, paragraphs)
 end
 
 local function panel(entries, box)
@@ -64,13 +69,14 @@ end
 local function shape(part)
   local write = ({ rows = rows, panel = panel })[part.name]
   if write then return write(part.content, part.box) end
-  return placeholder(part.name, paragraph(run(part.content, part.box.size)))
+  local number = part.name == "number" and NUMBER:format(pandoc.utils.stringify(part.content))
+  return placeholder(part.name, paragraph(number or run(part.content, part.box.size)))
 end
 
 -- PowerPoint's alt text comes from a picture's title.
 local function titled(image) return pandoc.Image({}, image.src, image.attributes["fig-alt"] or "") end
 
--- Pandoc keeps a picture and other shapes on one slide only as two columns. It adds the number.
+-- Pandoc keeps a picture and other shapes on one slide only as two columns.
 return function(parts, notes)
   local headline, picture, shapes = nil, {}, pandoc.List({})
   for _, part in ipairs(parts) do
@@ -78,7 +84,7 @@ return function(parts, notes)
       headline = pandoc.RawInline("openxml", run(part.content, part.box.size))
     elseif part.name == "chart" then
       picture = { pandoc.Para(part.content:walk({ Image = titled })) }
-    elseif part.name ~= "number" then
+    else
       shapes:insert(pandoc.RawBlock("openxml", shape(part)))
     end
   end

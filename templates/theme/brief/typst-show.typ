@@ -1,3 +1,6 @@
+#let descent = 0.26em // with the top edge, the line height of the other formats
+#let lines(body) = pad(bottom: descent, body)
+
 #let part(look, box, ..bodies) = place(top + left, dx: box.x, dy: box.y, block(
   width: box.width, height: box.height,
   text(box.at("size", default: 12pt), look(box, ..bodies)),
@@ -14,7 +17,7 @@
 #let panel-part(box, ..bodies) = block(
   width: 100%, height: 100%, inset: box.inset, fill: ink,
   stack(spacing: box.gap, ..bodies.pos().chunks(2).map(((term, body)) => stack(
-    spacing: 2pt, text(box.term, white, weight: "bold", term), text(rule, body),
+    spacing: 2pt, text(box.term, white, weight: "bold", lines(term)), text(rule, lines(body)),
   ))),
 )
 
@@ -22,11 +25,11 @@
   columns: (box.column, 1fr),
   inset: (x, _) => (y: box.gap / 2, right: if x == 0 { 12pt } else { 0pt }),
   stroke: (top: 0.75pt + rule),
-  ..bodies.pos().chunks(2).map(((term, body)) => (text(blue, weight: "bold", term), body)).flatten(),
+  ..bodies.pos().chunks(2).map(((term, body)) => (text(blue, weight: "bold", term), lines(body))).flatten(),
 )
 
 #set document(title: [$pagetitle$])
 #set page(width: 960pt, height: 540pt, margin: 0pt, numbering: none)
-#set text(ink, font: "$mainfont$", lang: "en", top-edge: 0.96em, bottom-edge: -0.26em)
-#set par(leading: 0pt)
+#set text(ink, font: "$mainfont$", lang: "en", top-edge: 0.96em)
+#set par(leading: descent)
 #set image(width: 100%)
