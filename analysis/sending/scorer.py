@@ -6,9 +6,11 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import Protocol
 
+import numpy as np
 import pandas as pd
 
 from analysis.arrays import Floats, Ints
+from analysis.errors import InputError
 from analysis.fitting.sample import Prediction
 from analysis.inputs.features import encode, parse_ids, tiebreak
 from analysis.inputs.numbers import parse_numbers
@@ -62,7 +64,11 @@ class Scorer:
         columns = [*filter(None, [customers.id_column]), *features]
         columns += self.campaign.study.price_columns
         rows = min(CHUNK_ROWS, _CHUNK_CELLS // (len(columns) + 4 * len(self.campaign.offers)))
+        due = None
         for chunk in read_chunks(customers.source, columns, customers.file_format, rows, part):
+            if customers.id_column is None:
+                _refuse_gaps(chunk.index, due)
+                due = chunk.index[-1] + 1
             yield self._score_chunk(chunk, customers)
 
     def _score_chunk(self, chunk: pd.DataFrame, customers: Customers) -> Scored:
@@ -78,4 +84,14 @@ class Scorer:
         return (
             Batch.priced(self.campaign, prediction, prices, ids, tiebreak(ids, encoded.x)),
             Novelty(Counter(encoded.unseen), Counter(encoded.blanks), self.tested.count(encoded.x)),
+        )
+
+
+def _refuse_gaps(lines: pd.Index, due: int | None) -> None:
+    """Without ids a list is matched by position, and an empty row may or may not be a customer."""
+    expected = np.arange(len(lines)) + (lines[0] if due is None else due)
+    if len(skipped := expected[lines != expected]):
+        raise InputError(
+            f"The customers' {lines.name} {skipped[0]} is empty, and with no id column the list "
+            "could not be matched to them by position. Delete the empty rows, or name an id column."
         )

@@ -10,7 +10,7 @@ from pathlib import Path
 
 import pytest
 
-from analysis import InputError
+from analysis import InputError, analyze
 from analysis.outputs import TABLES, owned
 from analysis.pipeline import analyze_file
 from analysis.running import cache
@@ -149,3 +149,12 @@ def test_two_runs_at_once_leave_one_whole_result(study, out, refits):
     raced = contents(out)
     refits(margin=json.loads(raced["run.json"])["settings"]["margin"])
     assert contents(out) == raced
+
+
+def test_an_empty_row_never_shifts_a_list_without_ids(study):
+    customers, to, result = study.with_name("new.csv"), study.with_name("list.csv"), analyze(study)
+    customers.write_text("keen,age\n1,30\n,\n0,40\n")
+    with pytest.raises(InputError, match="line 3 is empty"):
+        result.score_file(customers, to)
+    customers.write_text("id,age\na,30\n,\nb,40\n")
+    assert result.score_file(customers, to).rows == 2
