@@ -4,7 +4,7 @@ from pathlib import Path
 import pytest
 
 PACKAGE = Path(__file__).parents[1] / "analysis"
-BASE = {"errors", "arrays", "files", "outputs", "terminal", "study", "study_file"}
+BASE = {"errors", "arrays", "files", "outputs", "terminal", "study", "study_file", "study_values"}
 LAYERS = [
     *("stats", "simulation", "inputs", "checks", "fitting", "evaluation", "policy", "results"),
     *("sending", "report", "running", "pipeline", "rendering", "starting", "api", "cli"),

@@ -11,7 +11,8 @@ from analysis.errors import InputError, suggest
 from analysis.fitting.sample import Prediction
 from analysis.inputs.labels import label_key
 from analysis.policy.allocation import Caps
-from analysis.study import Economics, Quantity
+from analysis.study import Economics
+from analysis.study_values import Quantity
 
 T = TypeVar("T")
 _NO_DISCOUNT = Quantity(size=0, is_share=False)
