@@ -1,99 +1,101 @@
 """EconML's causal forest on residuals and its regression forest on doubly robust scores."""
 
 from dataclasses import dataclass
+from itertools import islice
+from typing import Any, Self
 
 import numpy as np
 from econml.grf import CausalForest, RegressionForest
+from numpy.typing import NDArray
 
 from analysis.arrays import Floats
-from analysis.fitting.explanation import Band, Curve, Explanation
+from analysis.fitting.explanation import Curve, Explanation
 from analysis.fitting.explanation_inputs import Columns, forest_settings, standardized
 from analysis.fitting.explanation_trees import GrownForest
 from analysis.fitting.explanation_values import common_values, round_quantiles
 from analysis.fitting.sample import Sample
 
-_TREES = 48
-_DEPTH = 5
 _BINS = 16
 """So that no column has many more chances of a lucky split than another."""
+_RANKING = {"n_estimators": 40, "max_depth": 4, "inference": False}
+_TRACING = {"n_estimators": 16, "max_depth": 5, "inference": False, "max_samples": 0.8}
+"""Small samples and idle columns flatten a curve, so curves get forests of their own."""
 _CURVES = 4
 _CURVE_LEVELS = 10
 _CURVE_SHARES = np.linspace(0.05, 0.95, 19)
 
 
 @dataclass(frozen=True)
-class _Fitted:
-    forest: GrownForest
-    scale: float
+class _Targets:
+    """What the two forests learn from, on the rows of one offer and the control."""
 
-    def band(self, x: Floats) -> Band:
-        return Band(*(self.scale * part for part in self.forest.effects(x)))
+    treatment: Floats
+    residual: Floats
+    scores: Floats
+
+    @classmethod
+    def of(cls, pair: Sample, means: Floats, scores: Floats, offer: int) -> Self:
+        either = pair.propensity[:, 0].astype(np.float64) + pair.propensity[:, offer]
+        chance = pair.propensity[:, offer] / either
+        modelled = means[:, offer] - means[:, 0]
+        return cls(
+            treatment=(pair.arm == offer) - chance,
+            residual=pair.outcome - means[:, 0] - chance * modelled,
+            scores=modelled + (scores - modelled) * either,  # as if there were no other offer
+        )
+
+    def grow(self, x: Floats, settings: dict[str, Any]) -> dict[str, GrownForest]:
+        """The two forests of Athey, Tibshirani and Wager (2019)."""
+        (residual, unit), (scores, score_unit) = map(standardized, (self.residual, self.scores))
+        causal = CausalForest(**settings).fit(x, self.treatment, residual)
+        regression = RegressionForest(**settings).fit(x, scores)
+        return {
+            "causal": GrownForest(causal, x, self.treatment, residual, unit),
+            "regression": GrownForest(regression, x, np.ones(len(x)), scores, score_unit),
+        }
 
 
 def explain_offers(
     sample: Sample, means: Floats, scores: Floats, seed: int
 ) -> tuple[Explanation, ...]:
-    coarse = Columns.learn(sample.x, sample.categorical).coarsened(sample.x, _BINS)
-    x, typical = coarse.apply(sample.x), _typical_row(sample)
+    columns = Columns.learn(sample.x, sample.categorical).coarsened(sample.x, _BINS)
+    typical = _typical_row(sample)
     explanations = []
     for offer in range(1, sample.arms):
-        # Other offers' rows say nothing of this one's effect.
         rows = np.isin(sample.arm, (0, offer))
-        pair, pair_x = sample.take(rows), x[rows]
-        chance = pair.propensity[:, offer] / pair.propensity[:, [0, offer]].sum(axis=1)
-        settings = forest_settings(pair, x.shape[1], seed)
-        settings |= {"n_estimators": _TREES, "max_depth": _DEPTH, "inference": False}
-        residual = pair.outcome - chance * means[rows, offer] - (1 - chance) * means[rows, 0]
-        treatment = (pair.arm == offer) - chance.astype(np.float64)
-        pair_scores = _among_pair(scores[rows, offer - 1], means[rows], pair, offer)
-        forests = {
-            "causal": _causal(pair_x, treatment, residual, settings),
-            "regression": _regression(pair_x, pair_scores, settings),
-        }
-        explanations.append(_explain(forests, sample, coarse, typical))
+        pair = sample.take(rows)
+        targets = _Targets.of(pair, means[rows], scores[rows, offer - 1], offer)
+        explanations.append(_explain(pair, targets, columns, typical, seed))
     return tuple(explanations)
 
 
-def _among_pair(scores: Floats, means: Floats, pair: Sample, offer: int) -> Floats:
-    """Scores as they would be had the test held only this offer and the control."""
-    modelled = means[:, offer] - means[:, 0]
-    return modelled + (scores - modelled) * pair.propensity[:, [0, offer]].sum(axis=1)
-
-
-def _causal(x: Floats, treatment: Floats, residual: Floats, settings: dict) -> _Fitted:
-    """Athey, Tibshirani and Wager's (2019) forest, on residuals of treatment and outcome."""
-    outcome, scale = standardized(residual)
-    forest = CausalForest(**settings).fit(x, treatment, outcome)
-    return _Fitted(GrownForest(forest, x, treatment, outcome), scale)
-
-
-def _regression(x: Floats, scores: Floats, settings: dict) -> _Fitted:
-    outcome, scale = standardized(scores)
-    forest = RegressionForest(**settings).fit(x, outcome)
-    return _Fitted(GrownForest(forest, x, np.ones(len(x)), outcome), scale)
-
-
 def _explain(
-    forests: dict[str, _Fitted], sample: Sample, coarse: Columns, typical: Floats
+    pair: Sample, targets: _Targets, columns: Columns, typical: Floats, seed: int
 ) -> Explanation:
+    x = columns.apply(pair.x)
+    settings = forest_settings(pair, x.shape[1], seed)
     importance = {
-        name: _shares(np.bincount(coarse.feature, fitted.forest.gains(), len(typical)))
-        for name, fitted in forests.items()
+        name: _shares(np.bincount(columns.feature, forest.gains(), len(typical)))
+        for name, forest in targets.grow(x, settings | _RANKING).items()
     }
-    curves: list[Curve] = []
-    for feature in Explanation(importance).ranked():
-        values = _curve_values(sample, feature)
-        if len(values) > 1:
-            rows = np.tile(typical, (len(values), 1))
-            rows[:, feature] = values
-            bands = {name: fitted.band(coarse.apply(rows)) for name, fitted in forests.items()}
-            curves.append(Curve(feature, values, bands))
-        if len(curves) == _CURVES:
-            break
+    ranges = ((place, _curve_values(pair, place)) for place in Explanation(importance).ranked())
+    leading = dict(islice(((place, v) for place, v in ranges if len(v) > 1), _CURVES))
+    if not leading:
+        return Explanation(importance)
+    kept = np.isin(columns.feature, list(leading))
+    settings |= _TRACING | {"max_features": min(int(kept.sum()), 2 * _CURVES)}
+    forests = targets.grow(x.compress(kept, axis=1), settings)
+    curves = []
+    for feature, values in leading.items():
+        rows = np.tile(typical, (len(values), 1))
+        rows[:, feature] = values
+        points = columns.apply(rows).compress(kept, axis=1)
+        bands = {name: forest.band(points) for name, forest in forests.items()}
+        curves.append(Curve(feature, values, bands))
     return Explanation(importance, tuple(curves))
 
 
-def _shares(gains: Floats) -> Floats:
+def _shares(gains: NDArray[Any]) -> Floats:
     positive = np.maximum(gains, 0)
     return positive / (positive.sum() or 1)
 

@@ -6,9 +6,11 @@ from typing import Any
 import numpy as np
 
 from analysis.arrays import Floats, Ints
+from analysis.fitting.explanation import Band
 from analysis.stats.estimate import Z95
 
 _TOLL = 0.25
+"""In standard errors. At this, flags and many-valued columns fare alike on simulated noise."""
 
 
 @dataclass(frozen=True)
@@ -24,9 +26,12 @@ class _Tree:
 
 class GrownForest:
     """A fitted forest with its rows. An effect is a slope of `outcome` on a centred `treatment`,
-    so a treatment of 1 stands for a regression forest."""
+    so a treatment of 1 stands for a regression forest. `outcome` is counted in `unit`s."""
 
-    def __init__(self, forest: Any, x: Floats, treatment: Floats, outcome: Floats) -> None:
+    def __init__(
+        self, forest: Any, x: Floats, treatment: Floats, outcome: Floats, unit: float
+    ) -> None:
+        self._unit = unit
         self._forest, self._treatment, self._outcome = forest, treatment, outcome
         self._trees = []
         for model, drawn in zip(forest.estimators_, forest.get_subsample_inds(), strict=True):
@@ -59,7 +64,7 @@ class GrownForest:
             gains += np.bincount(nodes.feature[splits], gain, len(gains))
         return gains
 
-    def effects(self, points: Floats) -> tuple[Floats, Floats, Floats]:
+    def band(self, points: Floats) -> Band:
         """The forest's effects, and the ends of their 95% intervals.
 
         An honest forest is a weighted regression, so its weights give a sandwich error. EconML's
@@ -69,7 +74,7 @@ class GrownForest:
         weighted = self._weights(points) * self._treatment
         residual = self._outcome - effect[:, None] * self._treatment
         se = np.linalg.norm(weighted * residual, axis=1) / (weighted @ self._treatment)
-        return effect, effect - Z95 * se, effect + Z95 * se
+        return Band(*(self._unit * (effect + z * se) for z in (0, -Z95, Z95)))
 
     def _weights(self, points: Floats) -> Floats:
         """Points by rows: how much each row counts towards each point's effect."""
@@ -81,7 +86,7 @@ class GrownForest:
 
 
 def _node_totals(nodes: Any, leaf: Ints, moments: Floats) -> Floats:
-    totals = np.array([np.bincount(leaf, moment, nodes.node_count) for moment in moments])
+    totals = np.array([np.bincount(leaf, moment, nodes.node_count) for moment in moments], float)
     left, right = nodes.children_left, nodes.children_right
     for node in np.flatnonzero(left >= 0)[::-1]:  # children are numbered after their parent
         totals[:, node] = totals[:, left[node]] + totals[:, right[node]]
