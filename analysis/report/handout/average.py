@@ -25,6 +25,18 @@ def arm_rows(report: Report) -> Cells:
     return rows
 
 
+def example_scores(report: Report) -> dict[str, float] | None:
+    """Two treated rows' scores if the model guesses the arms' means: one at 0, one typical."""
+    drivers = report.results["drivers"]
+    arm, control = (drivers["arms"][name] for name in (report.best_offer, report.run["control"]))
+    if drivers["weighted"] or not 0 < arm["nonzero_share"] < 1:
+        return None
+    outcomes = {"zero": 0, "other": arm["nonzero_mean"]}
+    guess = arm["mean"] - control["mean"]
+    scores = {name: guess + (y - arm["mean"]) / arm["share"] for name, y in outcomes.items()}
+    return scores | {"outcome": arm["nonzero_mean"]}
+
+
 def check_rows(report: Report) -> Cells:
     rows = []
     for check in report.results["checks"]["checks"]:

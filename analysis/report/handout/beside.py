@@ -4,7 +4,7 @@ from dataclasses import replace
 
 from analysis.report.charts.marks import Chart
 from analysis.report.decision import action, has_own_list
-from analysis.report.handout.common import NOT_KNOWN, Cells, lead_of_list
+from analysis.report.handout.common import NOT_KNOWN, Cells, by_column, lead_of_list
 from analysis.report.handout.responders import predicted_chart
 from analysis.report.numbers import count, with_span
 from analysis.report.report import Report
@@ -14,8 +14,7 @@ from analysis.report.words import capital, shorten
 def comparison_cells(report: Report) -> Cells:
     """A column for each study, under a header."""
     studies = {"This study": report} | {capital(n): other for n, other in report.others.items()}
-    columns = [_column(study) for study in studies.values()]
-    return [["", *studies], *([fact, *(column[fact] for column in columns)] for fact in columns[0])]
+    return by_column({name: _column(study) for name, study in studies.items()})
 
 
 def _column(study: Report) -> dict[str, str]:

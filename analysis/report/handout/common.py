@@ -54,6 +54,11 @@ def effect_axis(report: Report, what: str = "Effect") -> str:
     return f"{what} on {per_head(report)} ({report.amounts.effect_unit})"
 
 
+def short_unit(report: Report) -> str:
+    """The unit of an effect, for a small panel."""
+    return "pts" if report.run["outcome_in"] == "rate" else report.amounts.effect_unit
+
+
 def scaled(report: Report, effects: Iterable[float]) -> list[float]:
     """Effects in the unit of an axis."""
     return [report.amounts.effect_scale * effect for effect in effects]
@@ -65,9 +70,15 @@ def lead_of_list(report: Report, rival: Table, gap: Interval) -> str:
     return f"{report.amounts.gap_per_1000(*profits)} ({span(gap, report.amounts.per_1000)})"
 
 
+def by_column(columns: dict[str, dict[str, str]]) -> Cells:
+    """A header of the columns' names, then a row for each of the facts that they share."""
+    facts = next(iter(columns.values()))
+    return [["", *columns], *([fact, *(c[fact] for c in columns.values())] for fact in facts)]
+
+
 def rows_chart(panel: Rows, height: float | None = None) -> Chart:
     """A chart whose alternative text reads its values out."""
-    values = "; ".join(f"{row.label}: {row.text}" for row in panel.rows)
+    values = "; ".join(f"{row.label}: {row.text}" if row.text else row.label for row in panel.rows)
     kind = "Bar chart" if panel.bars else "Dot chart"
     return Chart([panel], f"{kind}. {panel.x_label}. {values}.", height=height)
 

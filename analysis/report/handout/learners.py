@@ -1,6 +1,6 @@
 """Tables and charts that compare the models' predictions, and the ensemble's weights."""
 
-from analysis.report.charts.marks import Chart, Guide, Line, Plot, Row, Rows
+from analysis.report.charts.marks import Chart, Guide, Line, Plot
 from analysis.report.handout.common import (
     LEARNERS,
     MODEL_NAMES,
@@ -9,7 +9,7 @@ from analysis.report.handout.common import (
     above,
     below,
     effect_axis,
-    rows_chart,
+    is_about_buying,
     scaled,
 )
 from analysis.report.numbers import number, share, with_span
@@ -66,33 +66,22 @@ def spread_chart(report: Report) -> Chart:
     if report.run["has_truth"]:
         shown["truth"] = grades["truth"][offer]
     edges = scaled(report, grades["bins"][offer])
-    marks = [
-        Line(
-            edges,
-            shape["histogram"],
-            capital(MODEL_NAMES[name]),
-            MODELS[name],
-            dashed=name == "truth",
-            steps=True,
-        )
-        for name, shape in shown.items()
-    ]
-    y_label = f"Share of {report.nouns.customers}"
-    plot = Plot([*marks, Guide(x=0)], effect_axis(report, "Predicted effect"), y_label, percent="y")
-    spreads = (f"{MODEL_NAMES[n]} {report.amounts.effect(m['spread'])}" for n, m in shown.items())
-    alt = f"Histograms of predicted effects. Standard deviations: {', '.join(spreads)}."
-    return Chart([plot], alt, height=2.8)
+    axis = effect_axis(report, "Predicted effect")
+    panels: list[Plot] = []
+    for name, shape in shown.items():
+        bars = Line(edges, shape["histogram"], colour=MODELS[name], steps=True)
+        title = f"{capital(MODEL_NAMES[name])}: spread {report.amounts.points(shape['spread'])}"
+        x_label = axis if len(panels) == len(shown) - 1 else ""
+        panels.append(Plot([bars, Guide(x=0)], x_label, "Share", title, percent="y"))
+    alt = f"Histograms of predicted effects. {'. '.join(panel.title for panel in panels)}."
+    return Chart(panels, alt, height=0.4 + 1.15 * len(panels))
 
 
-def weights(report: Report) -> list[tuple[str, float]]:
-    """The ensemble's candidates, heaviest first."""
-    given = report.results["grades"]["weights"][report.best_offer]
-    return sorted(given.items(), key=lambda item: -item[1])
-
-
-def weights_chart(report: Report) -> Chart:
-    rows = [
-        Row(capital(name), weight, text=share(weight), colour=MODELS["ensemble"])
-        for name, weight in weights(report)
-    ]
-    return rows_chart(Rows(rows, "Weight in the ensemble", percent="x", bars=True))
+def weight_rows(report: Report, ideas: dict[str, str]) -> Cells:
+    """Heaviest first, each with the first of `ideas` whose key is part of its name."""
+    weights, rows = report.results["grades"]["weights"][report.best_offer], []
+    for name in sorted(weights, key=lambda name: -weights[name]):
+        idea = next((ideas[key] for key in ideas if key in name), NOT_KNOWN)
+        shown = name if is_about_buying(report) else name.replace("order size", "size")
+        rows.append([capital(shown), idea, share(weights[name])])
+    return rows

@@ -14,6 +14,7 @@ from analysis.report.handout.common import (
     roomy,
     rows_chart,
     scaled,
+    short_unit,
 )
 from analysis.report.numbers import Interval, share, with_span
 from analysis.report.palette import GREY, MODELS
@@ -66,7 +67,7 @@ def qini_chart(report: Report) -> Chart:
     show = report.amounts.effect
     areas = "; ".join(f"{MODEL_NAMES[n]} {show(graded(report)[n]['qini'])}" for n in _RIVALS)
     alt = f"Qini curves, each against the band of random rankings. Coefficients: {areas}."
-    return Chart([_qini_panel(report, name) for name in _RIVALS], alt, columns=2, height=5.7)
+    return Chart([_qini_panel(report, name) for name in _RIVALS], alt, columns=2, height=5.2)
 
 
 def _qini_panel(report: Report, name: str) -> Plot:
@@ -84,8 +85,8 @@ def _qini_panel(report: Report, name: str) -> Plot:
         marks.append(Line(depths, true, colour=MODELS["truth"], dashed=True))
     return Plot(
         [*marks, Line(depths, own, colour=MODELS[name])],
-        "Share taken, best first",
-        f"Gain ({report.amounts.effect_unit})",
+        "Share taken, best first" if name in _RIVALS[-2:] else "",
+        f"Gain ({short_unit(report)})",
         title=f"{capital(MODEL_NAMES[name])}: {report.amounts.points(models[name]['qini'])}",
         percent="x",
     )

@@ -1,26 +1,32 @@
 """Tables and charts of who responds."""
 
+import math
 from dataclasses import replace
 from datetime import date
+from itertools import cycle
 
 from analysis.report.brief.slide import effect_bar
 from analysis.report.charts.marks import Chart, Guide, Line, Plot, Row, Rows
 from analysis.report.handout.common import (
     NOT_KNOWN,
     Cells,
+    above,
+    below,
     effect_axis,
     roomy,
     rows_chart,
     scaled,
+    short_unit,
 )
 from analysis.report.numbers import Interval, decimals_for, number, share, with_span
-from analysis.report.palette import BLUE, GREEN, GREY, MUTED, VIOLET
+from analysis.report.palette import BLUE, GREEN, GREY, MUTED, POLICIES, VIOLET
 from analysis.report.report import Report, Table
 from analysis.report.words import listing, quoted, shorten
 
-_TERMS_DRAWN = 12
+_TERMS_DRAWN = 8
+_GROUPS_DRAWN = 32
 _FEATURES_LISTED = 6
-_SLOPES_PER_FEATURE = 3
+_SLOPES_PER_FEATURE = 2
 _FORESTS = {"causal": GREEN, "regression": VIOLET}
 
 
@@ -68,15 +74,18 @@ def slope(report: Report, interval: Interval | None) -> str:
 
 
 def clearest_terms(report: Report) -> list[str]:
-    slopes = _found(report)["projection"]
-    order = sorted(slopes, key=lambda t: -abs(slopes[t]["estimate"]) / (slopes[t]["se"] or 1))
-    return order[:_TERMS_DRAWN]
+    return _clearest_first(_found(report)["projection"])[:_TERMS_DRAWN]
+
+
+def _clearest_first(slopes: dict[str, Interval]) -> list[str]:
+    return sorted(slopes, key=lambda t: -abs(slopes[t]["estimate"]) / (slopes[t]["se"] or 1))
 
 
 def near_misses(report: Report) -> list[str]:
     """Terms that their own interval would have passed, but the joint one does not."""
     slopes, findings = _found(report)["projection"], _found(report)["findings"]
-    return [t for t, s in slopes.items() if s["low"] * s["high"] > 0 and t not in findings]
+    clear = {term: s for term, s in slopes.items() if above(s) or below(s)}
+    return [term for term in _clearest_first(clear) if term not in findings]
 
 
 def projection_chart(report: Report) -> Chart:
@@ -104,22 +113,28 @@ def left_out(report: Report, reason: str) -> str:
 
 
 def groups_chart(report: Report) -> Chart:
-    panels, said = [], []
-    for feature in _found(report)["leading"]:
-        rows = [effect_bar(report, g["label"], g["effect"], GREEN) for g in feature["groups"]]
-        said.append(f"{feature['feature']}: {', '.join(f'{r.label} {r.text}' for r in rows)}.")
-        bare = [replace(row, text="", detail="") for row in rows]
-        panels.append(Rows(bare, f"Effect ({report.amounts.effect_unit})", feature["feature"]))
-    return _grid(panels, f"Dot charts of the effect by group. {' '.join(said)}")
+    """The leading features on one axis, each under a heading, as many as fit on a page."""
+    rows: list[Row] = []
+    for feature, colour in zip(_found(report)["leading"], cycle((GREEN, VIOLET))):
+        if rows and len(rows) + len(feature["groups"]) > _GROUPS_DRAWN:
+            break
+        rows.append(Row(f"By {quoted(feature['feature'], 21)}", math.nan))
+        for group in feature["groups"]:
+            row = effect_bar(report, group["label"], group["effect"], colour)
+            rows.append(replace(row, detail=""))
+    average = Guide(x=_average(report), label="Average", colour=POLICIES["everyone"])
+    return rows_chart(Rows(rows, effect_axis(report), guides=[average]), 0.95 + 0.215 * len(rows))
 
 
 def slope_rows(report: Report) -> Cells:
-    return [
-        [term_name(report, term), *(slope(report, both[k]) for k in ("projection", "interaction"))]
-        for feature in _found(report)["leading"]
-        for term, both in list(feature["slopes"].items())[:_SLOPES_PER_FEATURE]
-        if term in report.results["drivers"]["terms"]
-    ]
+    rows, terms = [], report.results["drivers"]["terms"]
+    for feature in _found(report)["leading"]:
+        slopes = feature["slopes"]
+        alone = {term: both["projection"] for term, both in slopes.items() if term in terms}
+        for term in _clearest_first(alone)[:_SLOPES_PER_FEATURE]:
+            pair = (alone[term], slopes[term]["interaction"])
+            rows.append([term_name(report, term), *(slope(report, one) for one in pair)])
+    return rows
 
 
 def importance_rows(report: Report) -> Cells:
@@ -157,11 +172,11 @@ def _along(report: Report, curve: Table) -> Plot:
     if curve["kind"] == "date":
         days = [date.fromisoformat(value[:10]).toordinal() for value in x]
         x, x_label = [day - days[0] for day in days], f"Days after {x[0][:10]}"
-    marks: list[Line | Guide] = [Guide(y=0)]
+    marks: list[Line | Guide] = [Guide(y=_average(report), colour=POLICIES["everyone"])]
     for forest, colour in _FORESTS.items():
         estimate, low, high = _band(report, curve, forest)
         marks.append(Line(x, estimate, "", colour, low, high, dashed=forest != "causal"))
-    return Plot(marks, x_label, f"Effect ({report.amounts.effect_unit})", curve["feature"])
+    return Plot(marks, x_label, f"Effect ({short_unit(report)})", _title(curve))
 
 
 def _levels(report: Report, curve: Table) -> Rows:
@@ -173,14 +188,23 @@ def _levels(report: Report, curve: Table) -> Rows:
             labels, *_band(report, curve, "causal"), other, strict=True
         )
     ]
-    return Rows(rows, f"Effect ({report.amounts.effect_unit})", curve["feature"])
+    average = Guide(x=_average(report), colour=POLICIES["everyone"])
+    return Rows(rows, f"Effect ({short_unit(report)})", _title(curve), guides=[average])
 
 
-def _grid(panels: list[Plot | Rows] | list[Rows], alt: str) -> Chart:
+def _title(curve: Table) -> str:
+    return shorten(curve["feature"], 22)
+
+
+def _average(report: Report) -> float:
+    return report.effect["estimate"] * report.amounts.effect_scale
+
+
+def _grid(panels: list[Plot | Rows], alt: str) -> Chart:
     """Two panels to a line, as tall as their rows need but within a page."""
     most = max(len(panel.rows) if isinstance(panel, Rows) else 4 for panel in panels)
     lines = (len(panels) + 1) // 2
-    return Chart(panels, alt, min(len(panels), 2), lines * min(0.9 + 0.33 * most, 4.1))
+    return Chart(panels, alt, min(len(panels), 2), lines * min(0.9 + 0.25 * most, 3.9))
 
 
 def predicted_groups(report: Report) -> list[Table]:

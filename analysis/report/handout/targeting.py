@@ -6,9 +6,11 @@ from analysis.report.handout.common import (
     MODEL_NAMES,
     NOT_KNOWN,
     Cells,
+    below,
     lead_of_list,
 )
 from analysis.report.numbers import number, share, with_span
+from analysis.report.prices import as_set
 from analysis.report.report import Report, Table
 from analysis.report.traits import condition
 from analysis.report.words import capital, quoted, shorten
@@ -24,9 +26,9 @@ def is_selective(report: Report) -> bool:
 
 
 def lead_over(report: Report, rival: Table) -> str:
-    return lead_of_list(
-        report, rival, rival.get("list_minus", report.profit["list_minus_everyone"])
-    )
+    """Of the rivals, only `everyone` has no paired gap of its own."""
+    gap = rival.get("list_minus") or report.profit["list_minus_everyone"]
+    return lead_of_list(report, rival, gap)
 
 
 def overpromising(report: Report) -> list[str]:
@@ -56,7 +58,7 @@ def offer_rows(report: Report) -> Cells:
     return [
         [
             shorten(offer, 90),
-            amounts.money(profit["average_cost"][offer]),
+            as_set(report, "cost", profit["average_cost"][offer]),
             with_span(to_all["profit"], amounts.per_1000),
             share(report.policies["list"]["shares"][offer]),
         ]
@@ -71,6 +73,10 @@ def rivals(report: Report) -> dict[str, Table]:
     if is_selective(report):
         found |= {"Response model": others["response"], "Random list": others["random"]}
     return found | ({"Simple rule": others["segments"]} if others["segments"] else {})
+
+
+def beating_the_list(report: Report) -> list[str]:
+    return [name for name, rival in rivals(report).items() if below(rival["list_minus"])]
 
 
 def rival_rows(report: Report, policies: dict[str, Table]) -> Cells:

@@ -1,11 +1,11 @@
 """Tables of the decision: its totals, its other prices, and the truth behind it."""
 
 from analysis.report.decision import policy_label
-from analysis.report.handout.common import NOT_KNOWN, Cells
+from analysis.report.handout.common import NOT_KNOWN, Cells, by_column
 from analysis.report.handout.opening import choices
 from analysis.report.handout.targeting import rivals
 from analysis.report.markdown import bold
-from analysis.report.numbers import count, exact_share, share, with_span
+from analysis.report.numbers import count, exact_share, share, span, with_span
 from analysis.report.report import Report, Table
 from analysis.report.words import capital
 
@@ -13,20 +13,22 @@ _MARGINS_SHOWN = 5
 _COSTS_SHOWN = 4
 
 
-def total_rows(report: Report) -> Cells:
-    amounts, rows = report.amounts, []
-    for name in choices(report)[:-1]:
-        policy, label = report.policies[name], policy_label(report, name)
-        rows.append(
-            [
-                bold(label) if name == report.verdict else label,
-                count(policy["contacts"]),
-                amounts.money(policy["cost"] * report.profit["audience"], 0),
-                with_span(policy["profit"], amounts.per_1000),
-                with_span(policy["total"], amounts.total),
-            ]
-        )
-    return rows
+def total_cells(report: Report) -> Cells:
+    """A column for each choice but nobody, under a header."""
+    columns = {policy_label(report, name): _totals(report, name) for name in choices(report)[:-1]}
+    return by_column(columns)
+
+
+def _totals(report: Report, name: str) -> dict[str, str]:
+    amounts, nouns, policy = report.amounts, report.nouns, report.policies[name]
+    fixed_cost = report.settings["fixed_cost"] * (policy["share"] > 0)
+    return {
+        f"{capital(nouns.customers)} reached": count(policy["contacts"]),
+        "All costs": amounts.money(policy["cost"] * report.profit["audience"] + fixed_cost, 0),
+        f"{capital(nouns.profit)} after costs": bold(amounts.total(policy["total"]["estimate"])),
+        "Its interval": span(policy["total"], amounts.total),
+        "Per 1,000": with_span(policy["profit"], amounts.per_1000),
+    }
 
 
 def what_if_cells(report: Report) -> Cells:
@@ -56,8 +58,13 @@ def _cell(report: Report, cell: Table) -> str:
 
 
 def truly_best(report: Report) -> str:
-    """The choice with the highest true profit. A tie goes to the verdict."""
-    return max((report.verdict, *choices(report)), key=lambda c: report.policies[c]["true_profit"])
+    """The choice with the highest true profit. A tie, as shown, goes to the verdict."""
+    true, show = (
+        {c: report.policies[c]["true_profit"] for c in choices(report)},
+        report.amounts.per_1000,
+    )
+    best = max(true, key=true.__getitem__)
+    return report.verdict if show(true[best]) == show(true[report.verdict]) else best
 
 
 def missed(report: Report) -> list[str]:

@@ -1,0 +1,161 @@
+"""Each sentence of the handout that depends on a number follows that number."""
+
+import pytest
+
+from analysis.report.handout.average import example_scores
+from analysis.report.handout.common import LEARNERS
+from analysis.report.report import Report
+from tests.support.handouts import handout, results_of
+from tests.support.results import interval
+
+UP, FLAT, DOWN = interval(3, 1), interval(0.5, 1), interval(-3, 1)
+
+
+def changed(changes, kind="simulated"):
+    """The handout with values replaced. In a path, `*` is each model and `@` the best offer."""
+    results = results_of(kind)
+    for path, value in changes.items():
+        for model in LEARNERS if "*" in path else [""]:
+            table = results
+            *parents, last = path.replace("*", model).split("/")
+            for key in parents:
+                table = table[results["profit"]["best_offer"] if key == "@" else key]
+            table[results["profit"]["best_offer"] if last == "@" else last] = value
+    return " ".join(handout(results).split())
+
+
+def paired(gap):
+    return {"rate_qini": gap, "rate_autoc": gap}
+
+
+SELECTIVE = {"profit/policies/list/share": 0.5, "profit/list_minus_everyone": FLAT}
+RESPONSE = "profit/alternatives/response/list_minus"
+GRADES, RATES, MODELS = "grades/offers/@", "qini/offers/@", "profit/models"
+TIED = {f"{RATES}/{name}/versus_ensemble": paired(FLAT) for name in (*LEARNERS[:-1], "response")}
+EVEN = {"profit/verdict": "everyone", "profit/policies/everyone/true_profit": 0.5} | SELECTIVE
+
+# Each group lists rival sentences, with the numbers under which only that one may appear.
+RIVALS = {
+    "response model": {
+        "the response model gives up": SELECTIVE | {RESPONSE: UP},
+        "the test cannot separate the two": SELECTIVE | {RESPONSE: FLAT},
+        "the response model wins": SELECTIVE | {RESPONSE: DOWN},
+    },
+    "average effect": {
+        "raises spend per customer by about $3.0": {"ate/offers/@/aipw": UP},
+        "which cannot be told from zero": {"ate/offers/@/aipw": FLAT},
+        "on average it backfires": {"ate/offers/@/aipw": DOWN},
+    },
+    "accuracy": {
+        "The ensemble comes closest": {f"{GRADES}/ensemble_half/rmse": 0},
+        "The causal forest comes closest": {f"{GRADES}/causal_forest/rmse": 0},
+    },
+    "calibration": {
+        "the predicted gaps are exaggerated": {f"{GRADES}/*/calibration": DOWN},
+        "real gaps are larger than predicted": {f"{GRADES}/*/calibration": interval(3, 0.5)},
+    },
+    "spread": {
+        "where the real one is": {"grades/truth/@/spread": 0.001},
+        "No model’s spread exceeds": {"grades/truth/@/spread": 1000},
+    },
+    "Qini": {
+        "all six coefficients are above": {"qini/random/@/qini_high": -1000},
+        "no coefficient is above": {"qini/random/@/qini_high": 1000},
+    },
+    "paired grades": {
+        "no model can be told from the ensemble": TIED,
+        "ensemble is beaten by the X-learner.": TIED
+        | {f"{RATES}/x_learner/versus_ensemble": paired(UP)},
+        "ensemble ranks better than the X-learner.": TIED
+        | {f"{RATES}/x_learner/versus_ensemble": paired(DOWN)},
+    },
+    "training grades": {
+        "above the whole held-out interval for all five": {f"{RATES}/*/training_rate_qini": 1000},
+        "no training grade lies above": {f"{RATES}/*/training_rate_qini": -1000},
+    },
+    "ranking": {
+        "The ranking works": {"qini/ranking_works/@": True},
+        "has not been shown to work": {"qini/ranking_works/@": False},
+    },
+    "findings": {
+        "has one finding": {"drivers/offers/@/findings": ["recency"]},
+        "no single feature does": {"drivers/offers/@/findings": []},
+    },
+    "promises": {
+        "The promise lies above": {f"{MODELS}/*/expected_profit": 1000},
+        "no promise lies above": {f"{MODELS}/*/expected_profit": -1000},
+    },
+    "choice against chance": {
+        "is worth something in itself": SELECTIVE | {"profit/alternatives/random/list_minus": UP},
+        "names from a hat": SELECTIVE | {"profit/alternatives/random/list_minus": FLAT},
+        "chose worse than chance": SELECTIVE | {"profit/alternatives/random/list_minus": DOWN},
+    },
+    "truth": {
+        "The verdict was right": EVEN | {"profit/policies/list/true_profit": 0.4},
+        "list truly earns $100 more": EVEN | {"profit/policies/list/true_profit": 0.6},
+    },
+    "half splits": {
+        "opposite answers **49%** of the time": {"profit/half_splits/disagree": 0.49},
+        "seldom gave opposite answers": {"profit/half_splits/disagree": 0.01},
+        "never gave opposite answers": {"profit/half_splits/disagree": 0},
+    },
+    "next test": {
+        "unlikely to change it": {"profit/next_test/status": "settled"},
+        "**123,456 customers**": {
+            "profit/next_test/status": "feasible",
+            "profit/next_test/customers": 123_456,
+        },
+        "No practical test would settle it": {
+            "profit/next_test/status": "impractical",
+            "profit/next_test/customers": 10**9,
+        },
+    },
+}
+
+
+@pytest.mark.parametrize("topic", RIVALS)
+def test_a_sentence_flips_with_its_numbers(topic):
+    for sentence, changes in RIVALS[topic].items():
+        text = changed(changes)
+        assert [rival for rival in RIVALS[topic] if rival in text] == [sentence]
+
+
+@pytest.mark.parametrize(
+    ("sentence", "changes"),
+    [
+        ("those rows are a random sample", {"run/split/sampled": True}),
+        ("the regressions use 4,000", {"drivers/rows/sampled": True}),
+        ("blank outcome, 12 in all, are left out", {"run/rows/blank_outcomes_dropped": 12}),
+        ("Another 34 rows", {"run/rows/other_arms": 34}),
+        ("Prices rose in May.", {"run/settings/notes": ["Prices rose in May."]}),
+        ("**The response model beats the list**", SELECTIVE | {RESPONSE: DOWN}),
+        (
+            "did not pass every check.** Too few.",
+            {
+                "checks/checks": [
+                    {"name": "size", "status": "warn", "finding": "Too few.", "advice": "Add."}
+                ]
+            },
+        ),
+    ],
+)
+def test_a_caveat_appears_only_when_it_applies(sentence, changes):
+    sound = {"checks/checks": [], RESPONSE: FLAT}
+    assert sentence in changed(sound | changes)
+    assert sentence not in changed(sound)
+
+
+def test_a_fall_is_good_where_lower_is_better():
+    text = changed({"drivers/offers/@/findings": ["views"]}, "survey")
+    assert "One more unit of “views” shifts the effect by −" in text
+    assert "so the wording does more good" in text
+    assert "backfires" not in text
+
+
+def test_the_worked_scores_average_to_the_difference_in_means():
+    report = Report(results_of("simulated"))
+    scores, arms = example_scores(report), report.results["ate"]["arms"]
+    bought = arms["E-Mail"]["nonzero_share"]
+    mean = bought * scores["other"] + (1 - bought) * scores["zero"]
+    assert mean == pytest.approx(arms["E-Mail"]["mean"] - arms["No E-Mail"]["mean"])
+    assert scores["other"] - scores["zero"] == pytest.approx(2 * scores["outcome"])
