@@ -1,5 +1,6 @@
 """Rendering in a scratch project, which leaves nothing beside the study."""
 
+import re
 import subprocess
 import sys
 import tempfile
@@ -42,7 +43,7 @@ def run_quarto(project: Path, *options: str) -> None:
         check=False,
     )
     if done.returncode:
-        log = done.stdout.partition("Stack trace:")[0].strip().splitlines()
+        log = re.split("(?i)stack trace", done.stdout)[0].strip().splitlines()
         raise InputError("\n".join(["Quarto could not render the documents:", *log[-15:]]))
     for line in done.stdout.splitlines():
         if "warn" in line.lower():

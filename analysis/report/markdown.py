@@ -53,8 +53,8 @@ def table(
 
 
 def _rule(column: Sequence[str], side: str) -> str:
-    """Pandoc shares a wide table's room out by the lengths of these dashes."""
+    """Pandoc shares the page's width out by these dashes, if they make a long enough line."""
     longest_word = max(width(word) for cell in column for word in cell.split(" "))
     longest_cell = max(map(width, column[1:]), default=0)
-    dashes = "-" * (min(max(longest_word, longest_cell), 40) + 3)
+    dashes = "-" * 6 * (min(max(longest_word, longest_cell), 40) + 3)
     return f":{dashes}" if side == "l" else f"{dashes}:"

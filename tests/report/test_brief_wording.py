@@ -180,7 +180,7 @@ def test_a_readable_rule_names_its_shorter_side():
     )
 
 
-def test_slide_four_names_the_nearest_turning_points():
+def test_slide_four_names_the_turning_points():
     changes = {
         "margin": {
             "below": {"at": 0.05, "verdict": "nobody"},
@@ -190,7 +190,7 @@ def test_slide_four_names_the_nearest_turning_points():
     }
     slide = slides(profit={"verdict_changes": changes})["money"]
     assert slide.headline == (
-        "The decision changes if the margin rises above 60% or the cost rises above $2.50"
+        "The decision holds for a margin between 5.0% and 60%, or for a cost below $2.50"
     )
     assert slide.panel[0].text == (
         "This list breaks even at 12%. Below 5.0%, drop even a shorter list. "

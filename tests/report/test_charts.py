@@ -63,3 +63,10 @@ def test_long_labels_stay_inside_a_slides_chart_and_clear_of_each_other():
         boxes = [text.get_window_extent() for text in texts if text.get_text()]
     assert all(figure.bbox.contains(*corner) for box in boxes for corner in box.corners())
     assert not any(a.padded(-1).overlaps(b.padded(-1)) for a, b in itertools.combinations(boxes, 2))
+
+
+def test_small_multiples_can_share_a_scale():
+    panels = [Plot([Line([0, 1], [0, top])], "x", "y") for top in (1, 50)]
+    first, second = drawing.compose(Chart(panels, "alt", columns=2, shared="y")).axes
+    assert first.get_ylim() == second.get_ylim()
+    assert first.get_ylim()[1] > 50

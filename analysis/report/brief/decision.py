@@ -23,7 +23,7 @@ def decision_slide(report: Report) -> Slide:
     return Slide(
         headline=_headline_for_nobody(report) if report.verdict == "nobody" else _headline(report),
         chart=_chart(report),
-        see=f"{_comparison(report)} Thin lines show the likely range.",
+        see=f"{_comparison(report)} Thin lines show the range in which the truth probably lies.",
         panel=[_whom(report), _total(report), _confidence(report)],
         caution=_caution(report),
         notes=[

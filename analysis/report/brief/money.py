@@ -11,8 +11,6 @@ from analysis.report.prices import as_set, costs_differ, other_costs, price_name
 from analysis.report.report import Report, Table
 from analysis.report.words import capital, quoted
 
-_MOVES = {"below": "falls below", "above": "rises above"}
-
 
 def money_slide(report: Report) -> Slide:
     return Slide(
@@ -48,17 +46,26 @@ def _changes(report: Report, price: str) -> dict[str, Table]:
     return {side: change for side, change in changes.items() if change}
 
 
-def _nearest_turn(report: Report, price: str) -> str:
-    now, changes = _now(report, price), _changes(report, price)
-    side = max(changes, key=lambda s: min(changes[s]["at"], now) / max(changes[s]["at"], now))
-    return f"the {price} {_MOVES[side]} {_show(report, price, changes[side]['at'])}"
+def _steady_range(report: Report, price: str) -> str:
+    ends = {
+        side: _show(report, price, turn["at"]) for side, turn in _changes(report, price).items()
+    }
+    if not ends:
+        return f"a wide range of {price}s"
+    if len(ends) == 2:
+        return f"a {price} between {ends['below']} and {ends['above']}"
+    return (
+        f"a {price} above {ends['below']}"
+        if "below" in ends
+        else f"a {price} below {ends['above']}"
+    )
 
 
 def _headline(report: Report) -> str:
-    turns = [_nearest_turn(report, p) for p in ("margin", "cost") if _changes(report, p)]
-    if not turns:
+    if not _changes(report, "margin") and not _changes(report, "cost"):
         return "The decision holds over a wide range of margins and costs"
-    return f"The decision changes if {' or '.join(turns)}"
+    margin, cost = (_steady_range(report, price) for price in ("margin", "cost"))
+    return f"The decision holds for {margin}, or for {cost}"
 
 
 def _price(report: Report, price: str) -> Fact:
@@ -148,7 +155,7 @@ def _dot(report: Report, name: str, label: str) -> Points:
 def _see(report: Report) -> str:
     depth, profit = report.profit["depth"], report.nouns.profit
     _, at = max(zip(depth["estimate"], depth["share"], strict=True))
-    band = "The band shows the likely range."
+    band = "The shaded band shows the range in which the truth probably lies."
     if report.profit["capped"]:
         band = "The curve and its range ignore the cap; the dots obey it."
     if max(depth["low"]) <= 0:

@@ -123,6 +123,10 @@ def _drivers(report: Report, offer: str) -> Fact:
     drivers = report.results["drivers"]
     terms = drivers["offers"][offer]["findings"]
     features = list(dict.fromkeys(drivers["terms"][term]["feature"] for term in terms))
+    if not features and report.results["qini"]["ranking_works"][offer]:
+        return Fact(
+            "No single driver", "The ranking holds as a whole, but no trait is proven by itself."
+        )
     if not features:
         return Fact("No clear driver", "No single trait is tied to the effect beyond chance.")
     named = listing(quoted(feature) for feature in features[:_TRAITS_SHOWN])

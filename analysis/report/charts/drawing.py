@@ -81,12 +81,16 @@ def compose(chart: Chart) -> Figure:
     height = chart.height or lines * max(_height(panel, chart.columns) for panel in chart.panels)
     figure = Figure(figsize=(WIDTH, height), layout="constrained")
     for place, panel in enumerate(chart.panels, 1):
-        axes = figure.add_subplot(lines, chart.columns, place)
+        shared = {f"share{axis}": first for axis in chart.shared for first in figure.axes[:1]}
+        axes = figure.add_subplot(lines, chart.columns, place, **shared)
         _frame(axes, panel, chart.columns)
         if isinstance(panel, Rows):
             _rows(axes, panel, height / lines, chart.columns)
         else:
-            _plot(axes, panel, height / lines, chart.columns)
+            _plot(axes, panel, height / lines)
+    for axes, panel in zip(figure.axes, chart.panels, strict=True):
+        if isinstance(panel, Plot):
+            label_ends(axes, panel, height / lines, 21 if chart.columns == 1 else 10)
     # Laid out once here, rather than twice for each format.
     figure.get_layout_engine().execute(figure)  # type: ignore[union-attr]
     figure.set_layout_engine(None)
@@ -102,11 +106,16 @@ def _picture(figure: Figure, suffix: str) -> bytes:
     return picture.getvalue()
 
 
+def _label_room(columns: int) -> int:
+    return 26 if columns == 1 else 38 // columns
+
+
 def _height(panel: Plot | Rows, columns: int) -> float:
     if isinstance(panel, Plot):
         return 3.3 if columns == 1 else 2.4
     tallest = max(
-        max(wrap(row.label, 26 // columns).count("\n"), bool(row.detail)) for row in panel.rows
+        max(wrap(row.label, _label_room(columns)).count("\n"), bool(row.detail))
+        for row in panel.rows
     )
     return 0.8 + 0.3 * bool(panel.title) + len(panel.rows) * (0.26 + 0.14 * tallest)
 
@@ -122,7 +131,7 @@ def _frame(axes: Axes, panel: Plot | Rows, columns: int) -> None:
         )
 
 
-def _plot(axes: Axes, plot: Plot, height: float, columns: int) -> None:
+def _plot(axes: Axes, plot: Plot, height: float) -> None:
     axes.set_ylabel(wrap(plot.y_label, round(12 * height)))
     axes.grid(axis="y")
     axes.margins(x=0.03)
@@ -135,7 +144,6 @@ def _plot(axes: Axes, plot: Plot, height: float, columns: int) -> None:
             _histogram(axes, mark)
         else:
             _line(axes, mark)
-    label_ends(axes, plot, height, 21 if columns == 1 else 10)
 
 
 def _line(axes: Axes, line: Line) -> None:
@@ -178,8 +186,8 @@ def _rows(axes: Axes, panel: Rows, height: float, columns: int) -> None:
         _guide(axes, guide)
     for y, row in enumerate(panel.rows):
         _row(axes, y, row, panel.bars)
-    labels = row_labels(panel, height, 26 // columns)
-    axes.set_yticks(range(len(labels)), labels, color=INK, size=10.5)
+    labels = row_labels(panel, height, _label_room(columns))
+    axes.set_yticks(range(len(labels)), labels, color=INK, size=10.5 if columns == 1 else 9)
     axes.set_ylim(len(labels) - 0.45, -0.55)
     axes.grid(axis="x")
     if panel.mark_label:

@@ -5,7 +5,7 @@ import time
 import zipfile
 from collections.abc import Callable
 from contextlib import suppress
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cache
 from importlib import import_module
 from pathlib import Path
@@ -50,7 +50,7 @@ class Gallery:
                     entry.unlink()
 
     def _place(self, chart: Chart, formats: tuple[str, ...]) -> str:
-        key = _key(repr((chart.panels, chart.columns, chart.height, formats)))
+        key = _key(repr((replace(chart, alt=""), formats)))
         pictures = self._kept(key, lambda: import_module(_DRAWING).draw(chart, formats))
         (self.sources / "charts").mkdir(parents=True, exist_ok=True)
         for suffix, picture in pictures.items():

@@ -96,3 +96,5 @@ class Chart:
     columns: int = 1
     height: float | None = None
     """In inches, at a width of six. By default it suits the panels."""
+    shared: str = ""
+    """The axes, "x" or "y" or "xy", that have one scale in all panels."""

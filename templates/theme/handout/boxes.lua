@@ -1,9 +1,9 @@
--- The handout's boxes: ::: key, ::: note, ::: warning, and ::: question with an ::: answer in it.
+-- The handout's boxes: ::: key, ::: note, ::: warning, ::: reading, ::: question and ::: answer.
 
-local BOXES = { key = true, note = true, warning = true, question = true, answer = true }
+local BOXES = { key = true, note = true, warning = true, reading = true, question = true, answer = true }
 
 local function between(format, before, blocks, after)
-  return { pandoc.RawBlock(format, before) } .. blocks .. { pandoc.RawBlock(format, after) }
+  return { pandoc.RawBlock(format, before) } .. pandoc.Blocks(blocks) .. { pandoc.RawBlock(format, after) }
 end
 
 function Div(div)
@@ -14,4 +14,20 @@ function Div(div)
   elseif kind == "answer" then
     return between("html", "<details><summary>Answer</summary>", div.content, "</details>")
   end
+end
+
+local function is_equation(block)
+  local first = block and block.t == "Para" and block.content[1]
+  return first and first.t == "Math" and first.mathtype == "DisplayMath"
+end
+
+-- On paper, the sentence that leads to an equation stays on its page.
+function Blocks(blocks)
+  if FORMAT ~= "typst" then return nil end
+  local kept = pandoc.Blocks({})
+  for place, block in ipairs(blocks) do
+    local leads = block.t == "Para" and is_equation(blocks[place + 1])
+    kept:extend(leads and between("typst", "#block(width: 100%, sticky: true)[", { block }, "]") or { block })
+  end
+  return kept
 end

@@ -8,6 +8,10 @@
   #block(below: 0.8em, kicker(size: 7.5pt)[Check yourself])
   #body
 ]
+#let reading-box(body) = {
+  set par(hanging-indent: 1.5em, spacing: 0.9em)
+  text(8.8pt, body)
+}
 #let answer-box(body) = block(text(9.3pt, muted)[*Answer.* #body])
 
 #let handout(title: none, subtitle: none, prices: none, typeface: none, body) = {
@@ -45,9 +49,14 @@
   show table.cell.where(y: 0): set text(weight: "bold")
   show table.cell.where(y: 0): set align(bottom)
   show figure: set block(above: 1.6em, below: 1.6em)
+  show figure.where(kind: "quarto-float-tbl"): set block(breakable: true)
+  show figure.where(kind: "quarto-float-tbl"): it => context block(
+    breakable: measure(it, width: 16cm).height > 8cm, it,
+  )
   show figure.where(kind: "quarto-float-fig"): it => {
     show image: picture => pad(x: 5%, picture)
-    it
+    // A tall figure floats, or it would often leave half a page empty before it.
+    context if measure(it, width: 16cm).height > 8cm { place(auto, float: true, it) } else { it }
   }
   show figure.caption: it => block(width: 100%, sticky: it.position == top, align(left, text(8.8pt, muted, it)))
 
