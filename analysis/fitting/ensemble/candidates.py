@@ -10,6 +10,7 @@ from typing import TypeAlias
 import numpy as np
 
 from analysis.arrays import Floats, Ints
+from analysis.fitting.ensemble.funnel import Funnel
 from analysis.fitting.ensemble.surface import Surface, logistic
 from analysis.fitting.ensemble.trees import Trees
 
@@ -48,7 +49,7 @@ class Candidates:
     odds: Surface
     added: Surface | None = None
     """The chance in each arm, less the logistic model's baseline."""
-    funnel: tuple[Surface, Surface] | None = None
+    funnel: Funnel | None = None
     odds_trees: Trees | None = None
     two_part: bool = False
     sizes: Sizes | None = None
@@ -71,8 +72,7 @@ class Candidates:
         if self.added:
             found[ADDED] = _as_forecast(np.clip(odds[0] + self.added.at(bins), 0, 1))
         if self.funnel:
-            reach, close = (logistic(surface.at(bins)) for surface in self.funnel)
-            found[FUNNEL] = _as_forecast(reach * close)
+            found[FUNNEL] = _as_forecast(self.funnel.at(bins))
         if self.odds_trees:
             found[BOOSTED_ODDS] = _corrected(odds, self.odds_trees, bins)
         return found

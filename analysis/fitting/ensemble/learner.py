@@ -6,6 +6,7 @@ import numpy as np
 
 from analysis.arrays import Floats, Mask
 from analysis.fitting.ensemble.candidates import ODDS, TWO_PART, Candidates, Sizes, blend, midway
+from analysis.fitting.ensemble.funnel import Carry, Funnel
 from analysis.fitting.ensemble.pair import Pair, weighted_mean
 from analysis.fitting.ensemble.posterior import Belief
 from analysis.fitting.ensemble.profile import Profile
@@ -17,6 +18,7 @@ from analysis.fitting.ensemble.trees import Trees, grow_trees
 from analysis.fitting.sample import bounded
 
 LOG_ODDS = Belief(term=0.5, average_effect=1.0)
+CLOSING = Belief(term=0.3, average_effect=0.5)
 LOG_SIZE = Belief(term=0.25, average_effect=0.12)
 TERM_IN_NOISE = 0.3
 """A typical term of an outcome that is seldom zero, in SDs of its noise."""
@@ -68,12 +70,15 @@ class Learner:
             odds_trees=self._trees(pair, rows.outcome, odds, profile.chance_variance(midway(odds))),
         )
 
-    def _funnel(self, pair: Pair, rows: Rows) -> tuple[Surface, Surface] | None:
-        """The chance of engaging, which is far commoner than buying, and of buying after that."""
+    def _funnel(self, pair: Pair, rows: Rows) -> Funnel | None:
         if pair.engaged.all() or np.array_equal(pair.engaged, pair.bought):
             return None
         reach = self._regress("reach", replace(rows, outcome=pair.engaged.astype(float)), LOG_ODDS)
-        return reach, self._regress("close", _among(pair, pair.engaged, rows.outcome), CLOSING)
+        engaged = _among(pair, pair.engaged, rows.outcome)
+        drawn = reach.at(engaged.bins)
+        carry = Carry.learn(drawn, engaged.treated, engaged.outcome, engaged.weight)
+        engaged = replace(engaged, offset=np.choose(engaged.treated, carry.of(drawn)))
+        return Funnel(reach, carry, self._regress("close", engaged, CLOSING))
 
     def _sizes(self, pair: Pair, profile: Profile) -> Sizes | None:
         """A regression of log size, brought back to a mean by smearing (Duan 1983)."""
@@ -138,9 +143,6 @@ class Learner:
         weight = pair.independence * pair.contrast**2 / variance
         x, set_aside = pair.bins[:, rows].T.astype(np.float32), pair.fold[rows] % 3 == 1
         return grow_trees(x, self.categorical, missed[rows], weight[rows], set_aside, self.seed)
-
-
-CLOSING = Belief(0.3, 0.5)
 
 
 def _among(pair: Pair, chosen: Mask, outcome: Floats) -> Rows:

@@ -26,7 +26,7 @@ KEPT_TERMS = 50
 RIDGE_TERMS = 110
 GRAM_ROWS = 3000
 SLOTS = 14
-SWEEPS = 8
+SWEEPS = 5
 
 
 @dataclass(frozen=True)
@@ -37,6 +37,8 @@ class Rows:
     weight: Floats
     variance: Floats | float | None = None
     """Of the noise around a linear mean. None makes the regression logistic."""
+    offset: Floats | float = 0.0
+    """A known part of the log odds."""
 
     def error(self, surface: Surface) -> Floats:
         """What a linear fit misses."""
@@ -78,7 +80,7 @@ def step(
     """A `thorough` step weighs more terms, for longer."""
     problem = _approximate(start, rows, shapes, belief, NEW_TERMS * (1 + thorough))
     slots = SLOTS + min(int(np.sqrt(rows.weight.sum()) / 40), 2 * SLOTS)
-    averaged = average(problem, belief, slots, SWEEPS * (1 + 3 * thorough), rng)
+    averaged = average(problem, belief, slots, SWEEPS * (1 + 5 * thorough), rng)
     ids, coefficients = problem.terms.ids, averaged.coefficients
     likeliest = np.argsort(-averaged.inclusion[problem.large], kind="stable")[:KEPT_TERMS]
     large = problem.large[likeliest]
@@ -111,7 +113,7 @@ def _slopes(surface: Surface, rows: Rows) -> Slopes:
     by_arm = surface.at(rows.bins)
     linear = np.where(rows.treated, by_arm[1], by_arm[0])
     if rows.variance is None:
-        expected = logistic(linear)
+        expected = logistic(linear + rows.offset)
         gradient, information = rows.outcome - expected, expected * (1 - expected)
         curvature = rows.weight * (2 * information + gradient**2) / 3
     else:

@@ -12,7 +12,7 @@ import numpy as np
 from analysis.arrays import Floats, Ints
 
 CHAINS = 8
-WARM_UP = 4
+WARM_UP = 3
 EMPTY_SLOTS = 0.5
 """The prior weight of leaving a slot empty, per slot, against `Prior.weight`."""
 SCALE_DEGREES_OF_FREEDOM = 3

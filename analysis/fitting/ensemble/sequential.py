@@ -15,9 +15,16 @@ from analysis.fitting.ensemble.learner import Learner
 from analysis.fitting.ensemble.model import CHUNK, Coding, Ensemble
 from analysis.fitting.ensemble.pair import Pair
 from analysis.fitting.ensemble.shapes import Shapes
-from analysis.fitting.sample import FOLDS, HALFWAY_FOLD, Prediction, Sample, bounded
+from analysis.fitting.sample import (
+    FIRST_GRADED_FOLD,
+    FOLDS,
+    HALFWAY_FOLD,
+    Prediction,
+    Sample,
+    bounded,
+)
 
-REFITS = (1, 2, 3, HALFWAY_FOLD, 7, FOLDS)
+REFITS = (FIRST_GRADED_FOLD, 3, HALFWAY_FOLD, 7, FOLDS)
 """The numbers of folds that candidates are fitted on. Weights are renewed after every fold."""
 ROWS_TO_PLACE_BINS = 50_000
 
@@ -25,7 +32,7 @@ ROWS_TO_PLACE_BINS = 50_000
 @dataclass(frozen=True)
 class EnsembleFit:
     held_out: Prediction
-    """Each row as predicted from earlier folds alone. The first fold holds a constant."""
+    """Each row as predicted from earlier folds alone. Ungraded folds hold a constant."""
     halfway: Ensemble
     final: Ensemble
 
@@ -53,7 +60,9 @@ def _fit(sample: Sample, seed: int, advance: Callable[[], None]) -> EnsembleFit:
     learners = [Learner(shapes, categorical, seed) for _ in pairs]
     held_out = np.zeros((len(pairs), 3, len(sample)))
     stages = {}
-    for fold in range(1, FOLDS + 1):
+    for _ in range(1, FIRST_GRADED_FOLD):
+        advance()
+    for fold in range(FIRST_GRADED_FOLD, FOLDS + 1):
         rows, models = np.flatnonzero(sample.fold == fold), []
         for pair, learner, predicted in zip(pairs, learners, held_out, strict=True):
             if fold in REFITS:

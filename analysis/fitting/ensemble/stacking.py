@@ -13,7 +13,7 @@ from analysis.fitting.ensemble.model import OfferModel
 from analysis.fitting.ensemble.pair import Pair
 from analysis.fitting.ensemble.profile import Profile
 
-CHANCE_PRIOR = {c.ODDS: 1.2, c.ADDED: 0.6, c.FUNNEL: 1.0, c.BOOSTED_ODDS: 0.15}
+CHANCE_PRIOR = {c.ODDS: 1.1, c.ADDED: 0.8, c.FUNNEL: 2.0, c.BOOSTED_ODDS: 0.15}
 SPARSE_PRIOR = {c.TWO_PART: 2.0, c.ADDITIVE: 0.15, c.BOOSTED: 0.05, c.CONSTANT: 0.1}
 DENSE_PRIOR = {c.TWO_PART: 0.4, c.ADDITIVE: 1.0, c.BOOSTED: 0.15, c.CONSTANT: 0.1}
 DRAWS = 3000
