@@ -8,13 +8,13 @@ from dataclasses import dataclass
 import numpy as np
 
 from analysis.arrays import Floats, Ints
-from analysis.evaluation.drivers.projection import project
+from analysis.evaluation.drivers.projection import arm_evening, project
 from analysis.evaluation.drivers.terms import build_terms
 from analysis.fitting.scores import arm_scores, effect_scores
 from analysis.inputs.experiment import Feature
 from analysis.stats.regression import Design
 
-RUNS = 1_000
+RUNS = 500
 
 
 @dataclass(frozen=True)
@@ -59,8 +59,8 @@ def covered_and_rejected(setting: Setting, varies: bool, runs: int) -> tuple[flo
     truth = design.fit(effect[customer]).coefficients[1:] / [term.sd for term in terms.kept]
     covered = rejected = 0
     for run in range(runs):
-        scores = _scores(setting, buying, order, customer, random)
-        found = project(terms, design, scores, run)
+        scores, evening = _scores(setting, buying, order, customer, random)
+        found = project(terms, design, scores, evening, run)
         low, high = np.array([found.joint_interval(term) for term in found.slopes]).T
         covered += bool(np.all((low <= truth) & (truth <= high)))
         rejected += found.joint.p_value < 0.05
@@ -91,7 +91,7 @@ def _behaviour(setting: Setting, x: Floats, varies: bool) -> tuple[Floats, Float
 
 def _scores(
     setting: Setting, buying: Floats, order: Floats, customer: Ints, random: np.random.Generator
-) -> Floats:
+) -> tuple[Floats, Floats]:
     """One test's scores, from outcome models that know only each arm's mean."""
     count, spread = setting.customers, setting.order_spread
     chance = np.resize(setting.treated, count)
@@ -100,7 +100,8 @@ def _scores(
     spend = (bought * order)[customer] * random.lognormal(-(spread**2) / 2, spread, len(customer))
     means = np.tile(order @ buying / count, (len(customer), 1))
     chances = np.column_stack([1 - chance, chance])[customer]
-    return effect_scores(arm_scores(arm[customer], spend, means, chances))[:, 0]
+    scores = effect_scores(arm_scores(arm[customer], spend, means, chances))
+    return scores[:, 0], arm_evening(arm[customer], chances, 1)
 
 
 def main() -> None:

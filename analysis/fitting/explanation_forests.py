@@ -21,6 +21,7 @@ _RANKING = {"n_estimators": 40, "max_depth": 4, "inference": False}
 _TRACING = {"n_estimators": 16, "max_depth": 5, "inference": False, "max_samples": 0.8}
 """Small samples and idle columns flatten a curve, so curves get forests of their own."""
 _CURVES = 4
+_CURVE_COLUMNS = 24
 _CURVE_LEVELS = 10
 _CURVE_SHARES = np.linspace(0.05, 0.95, 19)
 
@@ -83,7 +84,7 @@ def _explain(
     if not leading:
         return Explanation(importance)
     kept = np.isin(columns.feature, list(leading))
-    settings |= _TRACING | {"max_features": min(int(kept.sum()), 2 * _CURVES)}
+    settings |= _TRACING | {"max_features": min(int(kept.sum()), _CURVE_COLUMNS)}
     forests = targets.grow(x.compress(kept, axis=1), settings)
     curves = []
     for feature, values in leading.items():

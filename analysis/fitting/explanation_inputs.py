@@ -1,6 +1,7 @@
 """Rows, columns and leaf sizes for the models that compare and explain."""
 
 from dataclasses import dataclass, replace
+from math import isqrt
 from typing import Any, Self
 
 import numpy as np
@@ -82,7 +83,7 @@ def one_row_each(sample: Sample, seed: int) -> Ints:
 
 def forest_settings(sample: Sample, columns: int, seed: int) -> dict[str, Any]:
     """Quick trees whose leaves hold every arm and a few buyers, yet leave room for a split."""
-    tried = min(columns, round(2 * columns**0.5))
+    tried = min(columns, isqrt(4 * columns))
     affordable = min(len(sample) / 4, _TREE_CELLS / tried)
     rows = int(min(0.45 * len(sample), max(affordable, _FEWEST_TREE_ROWS)))
     arm_rows = np.bincount(sample.arm)

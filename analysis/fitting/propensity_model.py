@@ -18,6 +18,7 @@ _GROUPS = 5
 _TRAINING_ROWS = 100_000
 _CHUNK_ROWS = 200_000
 _INVERSE_PENALTIES = [0.001, 0.01, 0.1, 1]
+_TOO_MANY_TO_MISS = 5
 _TREES = {
     "objective": "multiclass",
     "num_leaves": 6,
@@ -55,7 +56,8 @@ def never_seen(chance: Floats, in_arm: Mask, clip: float) -> Mask:
     order = np.argsort(chance, kind="stable")
     absent = np.empty(len(chance), bool)
     absent[order] = isotonic_regression(in_arm[order].astype(float)).x < clip
-    return absent & (absent.sum() * clip >= 1)
+    expected = np.maximum(chance[absent], clip).sum()
+    return absent & (absent.sum() * clip >= 1) & (expected >= _TOO_MANY_TO_MISS)
 
 
 def most_telling_feature(x: Floats, categorical: tuple[bool, ...], arm: Ints, seed: int) -> int:

@@ -11,6 +11,7 @@ from analysis.evaluation.drivers.explained import linear_chances, outcome_fit, r
 from analysis.evaluation.drivers.groups import group_effects, reading_order, shown
 from analysis.evaluation.drivers.projection import (
     Projection,
+    arm_evening,
     interactions,
     project,
     slopes,
@@ -164,12 +165,14 @@ def _overlap(arms: tuple[str, ...], estimated: EstimatedPropensity) -> Json:
 
 def _offer(rows: _Rows, offer: int, explanation: Explanation | None, seed: int) -> Json:
     scores = np.ascontiguousarray(rows.scores[:, offer - 1])
-    projection = project(rows.terms, rows.design, scores, seed) if rows.terms.kept else None
+    evening = arm_evening(rows.sample.arm, rows.sample.propensity, offer)
+    terms = rows.terms
+    projection = project(terms, rows.design, scores, evening, seed) if terms.kept else None
     ranked = explanation.ranked() if explanation else {}
-    leading = _leading_features(rows.terms, projection, ranked) if projection else []
+    leading = _leading_features(terms, projection, ranked) if projection else []
     return {
         **_projection(projection),
-        "leading": [_leading(rows, feature, scores, offer) for feature in leading],
+        "leading": [_leading(rows, feature, scores, evening, offer) for feature in leading],
         "importance": {rows.features[feature].name: share for feature, share in ranked.items()},
         "forests": explanation and _forests(rows.features, explanation),
         "curves": [_curve(rows.features, c) for c in explanation.curves] if explanation else [],
@@ -202,10 +205,11 @@ def _leading_features(terms: Terms, projection: Projection, ranked: dict[int, fl
     return list(dict.fromkeys(candidates))[:_LEADING]
 
 
-def _leading(rows: _Rows, place: int, scores: Floats, offer: int) -> Json:
+def _leading(rows: _Rows, place: int, scores: Floats, evening: Floats, offer: int) -> Json:
     feature, terms, cluster = rows.features[place], rows.terms.of(place), rows.sample.cluster
-    groups = group_effects(feature, np.ascontiguousarray(rows.sample.x[:, place]), scores, cluster)
-    alone = slopes(terms, Design(terms.x, cluster).fit(scores))
+    values = np.ascontiguousarray(rows.sample.x[:, place])
+    groups = group_effects(feature, values, scores, evening, cluster)
+    alone = slopes(terms, Design(terms.x, cluster).fit(scores, evening))
     products = interactions(terms, rows.sample, offer)
     return {
         "feature": feature.name,

@@ -54,29 +54,38 @@ class Design:
         self._total_square = squares.sum(axis=0)
         self._typical_square = _ratio(np.einsum("ij,ij->j", squares, squares), self._total_square)
 
-    def fit(self, y: Floats) -> Regression:
+    def fit(self, y: Floats, evening: Floats | None = None) -> Regression:
+        """`evening` rescales residuals so that rows of one kind can stand in for a scarcer kind."""
         coefficients = y @ self._row_weights
         residual = y - self.x @ coefficients
-        influence = self._totals(self._row_weights * residual[:, None])
-        influence *= self._inflation[:, None]
+        influence = self._influence(residual)
         rounding = 1e-18 * np.mean(y**2) + 1e-200  # so that a perfect fit's dust is no finding
         covariance = influence.T @ influence + rounding * np.eye(len(coefficients))
-        variance = self._guarded(covariance.diagonal(), self._pooled(residual[:, None])[:, 0])
+        squares = self._pooled(residual[:, None])[:, 0] ** 2
+        pooled = self._total_square * squares.mean()
+        if evening is not None:
+            influence = self._influence(residual * evening)
+            pooled = np.maximum(pooled, np.einsum("ij,ij->j", influence, influence))
+        variance = self._guarded(covariance.diagonal(), pooled, squares)
         return Regression(coefficients, covariance, np.sqrt(variance))
 
-    def _guarded(self, robust: Floats, residual: Floats) -> Floats:
-        """The equal-variance formula, held between the robust variance and its upper limit.
+    def _influence(self, residual: Floats) -> Floats:
+        influence = self._totals(self._row_weights * residual[:, None])
+        influence *= self._inflation[:, None]
+        return influence
+
+    def _guarded(self, robust: Floats, pooled: Floats, squares: Floats) -> Floats:
+        """A variance that pools more rows, held between the robust one and its upper limit.
 
         A small group that happens to hold no buyer has almost no robust variance. Taking the
         larger of the two formulas (Angrist and Pischke 2009, section 8.1) mends that, but hides
         groups that really vary less. A variance is a sum of rare large terms, so the Poisson score
         limit on their count says how much larger it could be.
         """
-        squares = residual**2
         one_term = self._typical_square * _ratio(squares @ squares, squares.sum())
         half = Z95**2 * one_term / 2
         upper = robust + half + np.sqrt(2 * half * robust + half**2)
-        return np.clip(self._total_square * squares.mean(), robust, upper)
+        return np.clip(pooled, robust, upper)
 
     def _totals(self, columns: Floats) -> Floats:
         if self._cluster is None:
@@ -100,7 +109,7 @@ def joint_inference(design: Design, fit: Regression, seed: int) -> JointInferenc
     robust_se = np.sqrt(covariance.diagonal())
     t = _normal_draws(covariance / np.outer(robust_se, robust_se), seed)
     largest = np.abs(np.vstack([slopes / fit.se[1:], t])).max(axis=1)
-    drawn_slopes = np.vstack([slopes, t * robust_se])
+    drawn_slopes = np.vstack([slopes, t * fit.se[1:]])
     explained = np.einsum("ij,ij->i", drawn_slopes @ gram, drawn_slopes)
     clearer = np.minimum(_share_at_least(largest), _share_at_least(explained))
     level = np.quantile(clearer, 0.05, method="lower")

@@ -4,6 +4,7 @@ import numpy as np
 import pytest
 from statsmodels.regression.linear_model import OLS, WLS
 
+from analysis.evaluation.drivers.projection import arm_evening
 from analysis.stats.regression import Design, collinear_columns, joint_inference
 from benchmarks.joint_intervals import Setting, covered_and_rejected
 
@@ -50,6 +51,16 @@ def test_a_small_group_without_buyers_is_not_certain():
     assert fit.se[1] == pytest.approx(y.std() / np.sqrt(40), rel=0.01)
 
 
+def test_treated_buyers_stand_in_for_a_groups_few_controls():
+    """Half of a group buy, against a tenth of the rest, but its four controls happen not to."""
+    arm, group = (np.arange(20_000) % 10 > 0).astype(int), np.arange(20_000) < 40
+    y = np.random.default_rng(0).random(20_000) < np.where(group, 0.5 * arm, 0.1)
+    scores = np.where(arm, y / 0.9, y / -0.1)
+    design = Design(np.column_stack([~group, group]).astype(float))
+    evening = arm_evening(arm, np.tile([0.1, 0.9], (20_000, 1)), 1)
+    assert design.fit(scores, evening).se[1] > 1.4 * design.fit(scores).se[1]
+
+
 def test_a_large_quiet_group_keeps_its_small_error():
     quiet = np.arange(40_000) < 20_000
     y = np.random.default_rng(0).normal(size=40_000) * np.where(quiet, 1, 3)
@@ -84,7 +95,7 @@ def test_collinear_columns_name_their_sources():
 
 
 def test_joint_intervals_and_test_hold_with_rare_spend_and_rare_levels():
-    setting = Setting(customers=4_000, levels=10, treated=(0.8,))
+    setting = Setting(customers=4_000, levels=10, treated=(0.8,), member_pull=5)
     covered, _ = covered_and_rejected(setting, varies=True, runs=100)
     _, rejected = covered_and_rejected(setting, varies=False, runs=100)
     assert covered >= 0.92

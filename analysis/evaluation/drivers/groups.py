@@ -25,7 +25,7 @@ class GroupEffect:
 
 
 def group_effects(
-    feature: Feature, values: Floats, scores: Floats, cluster: Ints | None
+    feature: Feature, values: Floats, scores: Floats, evening: Floats, cluster: Ints | None
 ) -> list[GroupEffect]:
     """The mean doubly robust score in each group that has enough customers."""
     groups = (_levels if feature.kind == "category" else _bins)(feature, values, cluster)
@@ -34,7 +34,7 @@ def group_effects(
     flags = np.array([group.rows for group in groups])
     rows = flags.any(axis=0)
     x = flags.compress(rows, axis=1).T.astype(np.float64)
-    fit = Design(x, None if cluster is None else cluster[rows]).fit(scores[rows])
+    fit = Design(x, None if cluster is None else cluster[rows]).fit(scores[rows], evening[rows])
     return [
         GroupEffect(group.label, float(group.rows.mean()), fit.estimate(place))
         for place, group in enumerate(groups)

@@ -39,9 +39,18 @@ class Projection:
         return abs(self.slopes[term].estimate) / self.slopes[term].se
 
 
-def project(terms: Terms, design: Design, scores: Floats, seed: int) -> Projection:
+def arm_evening(arm: Ints, chances: Floats, offer: int) -> Floats:
+    """Scales residuals to what they would be on average, had each row's arm been drawn again.
+
+    A group's few control rows may hold no buyer. Its treated rows then show what was missed.
+    """
+    odds = np.sqrt(chances[:, offer] / chances[:, 0], dtype=np.float64)
+    return np.select([arm == offer, arm == 0], [odds, 1 / odds], 1.0)
+
+
+def project(terms: Terms, design: Design, scores: Floats, evening: Floats, seed: int) -> Projection:
     """Least squares of doubly robust scores on the terms (Semenova and Chernozhukov 2021)."""
-    fit = design.fit(scores)
+    fit = design.fit(scores, evening)
     return Projection(slopes(terms, fit), joint_inference(design, fit, seed))
 
 
@@ -61,7 +70,8 @@ def treatment_regression(sample: Sample) -> list[Estimate]:
     means = []
     for arm in range(sample.arms):
         rows = np.flatnonzero(sample.arm == arm)
-        fit = _outcome_regression(np.ones((len(rows), 1)), sample, weights, rows)
+        design = _design(np.ones((len(rows), 1)), sample, weights, rows)
+        fit = design.fit(sample.outcome[rows].astype(np.float64))
         means.append(Estimate(float(fit.coefficients[0]), float(np.sqrt(fit.covariance[0, 0]))))
     control, *offers = means
     gaps = (Estimate(m.estimate - control.estimate, hypot(m.se, control.se)) for m in offers)
@@ -78,12 +88,11 @@ def interactions(terms: Terms, sample: Sample, offer: int) -> dict[str, Estimate
     x = np.hstack([main, main * (sample.arm[rows, None] == offer)])
     if collinear_columns(x):
         return {}
-    return slopes(terms, _outcome_regression(x, sample, inverse_chances(sample), rows))
+    design = _design(x, sample, inverse_chances(sample), rows)
+    evening = arm_evening(sample.arm, sample.propensity, offer)[rows]
+    return slopes(terms, design.fit(sample.outcome[rows].astype(np.float64), evening))
 
 
-def _outcome_regression(
-    x: Floats, sample: Sample, weights: Floats | None, rows: Ints
-) -> Regression:
+def _design(x: Floats, sample: Sample, weights: Floats | None, rows: Ints) -> Design:
     cluster = None if sample.cluster is None else sample.cluster[rows]
-    design = Design(x, cluster, None if weights is None else weights[rows])
-    return design.fit(sample.outcome[rows].astype(np.float64))
+    return Design(x, cluster, None if weights is None else weights[rows])
