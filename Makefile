@@ -19,7 +19,7 @@ quality: .venv/installed
 	$(BIN)/python -m benchmarks.quality
 
 clean:
-	rm -rf _output .uplift-cache
+	rm -rf _output _generated .quarto .uplift-cache
 
 $(BIN)/python:
 	@$(PYTHON) -c 'import sys; sys.exit(sys.version_info < (3, 11) and "Python 3.11 or later is needed: make PYTHON=python3.11")'

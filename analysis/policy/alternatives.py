@@ -68,10 +68,13 @@ def _price_of_caps(book: Book, gain: Floats, cost: Floats, send: Floats) -> Floa
 
 
 class DepthPlans:
-    """Lists of any size, best first: of one offer or, for None, of each customer's best."""
+    """Lists of any size, best first: of one offer or, for None, of each customer's best.
 
-    def __init__(self, book: Book, offer: int | None) -> None:
-        self._offer = offer
+    Each graded fold's depth is stretched to meet `ours`, so that the curve passes through it.
+    """
+
+    def __init__(self, book: Book, offer: int | None, ours: Plan) -> None:
+        self._offer, self._ours = offer, ours
         self._final = self._rank(book.expected)
         self._graded = [
             (rows, self._rank(book.prices.take(rows).gain(takings)))
@@ -79,10 +82,15 @@ class DepthPlans:
         ]
 
     def at(self, share: float) -> Plan:
-        def top(ranking: Ranking, offers: Floats) -> Floats:
-            return ranking.in_top(share)[:, None] * offers
+        def top(depth: float, ranking: Ranking, offers: Floats) -> Floats:
+            return ranking.in_top(depth)[:, None] * offers
 
-        return Plan.learnt(top(*self._final), [(rows, top(*r)) for rows, r in self._graded])
+        depths = [share] * len(self._graded)
+        if self._ours.graded_shares and 0 < self._ours.share < 1:
+            knots = [0, self._ours.share, 1]
+            depths = [np.interp(share, knots, [0, own, 1]) for own in self._ours.graded_shares]
+        graded = [(rows, top(d, *r)) for d, (rows, r) in zip(depths, self._graded, strict=True)]
+        return Plan.learnt(top(share, *self._final), graded)
 
     def _rank(self, gain: Floats) -> tuple[Ranking, Floats]:
         chosen = gain.argmax(axis=1) if self._offer is None else np.full(len(gain), self._offer)

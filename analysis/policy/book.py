@@ -24,6 +24,8 @@ class Plan:
     """Each customer's chance of getting each offer."""
     weight: Floats
     """What each observed gain counts for in the policy's value."""
+    graded_shares: tuple[float, ...] = ()
+    """The share that a learnt policy contacted in each graded fold."""
 
     @classmethod
     def fixed(cls, send: Floats) -> Self:
@@ -36,9 +38,10 @@ class Plan:
         held-out choices made on their `graded` rows."""
         weight = np.tile(send.mean(axis=0), (len(send), 1))
         scale = len(send) / sum(len(rows) for rows, _ in graded)
-        for rows, choices in graded:
-            weight[rows] += scale * (choices - choices.mean(axis=0))
-        return cls(send, weight)
+        shares = [choices.mean(axis=0) for _, choices in graded]
+        for (rows, choices), share in zip(graded, shares, strict=True):
+            weight[rows] += scale * (choices - share)
+        return cls(send, weight, tuple(float(share.sum()) for share in shares))
 
     @cached_property
     def shares(self) -> Floats:

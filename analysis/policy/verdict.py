@@ -50,7 +50,10 @@ def decide(book: Book) -> Decision:
 
     simple: Choice = "everyone" if profits["everyone"].estimate > 0 else "nobody"
     over_simple = book.estimate(earned["list"] - earned[simple])
-    verdict = "list" if _list_wins(book, plans["list"], plans[simple], over_simple) else simple
+    expected = book.expected_profit(plans["list"]) - book.expected_profit(plans[simple])
+    among_offers = book.offers > 1 and simple == "everyone"
+    wins = list_wins(over_simple, expected, profits["list"].estimate, among_offers)
+    verdict = "list" if wins else simple
     rivals = [name for name in plans if name != verdict]
     if verdict != "list" and _adds_nothing(plans["list"], plans["everyone"]):
         rivals.remove("list")
@@ -60,12 +63,17 @@ def decide(book: Book) -> Decision:
     return Decision(verdict, best, plans, profits, leads, held_back)
 
 
-def _list_wins(book: Book, ours: Plan, simple: Plan, lead: Estimate) -> bool:
-    if lead.estimate <= 0 or lead.low > 0:
-        return lead.estimate > 0
-    among_offers = book.offers > 1 and simple.share > 0
-    needed = _EXPECTED_LEAD_AMONG_OFFERS if among_offers else _EXPECTED_LEAD
-    return book.expected_profit(ours) - book.expected_profit(simple) > needed * lead.se
+def list_wins(lead: Estimate, expected: float, profit: float, among_offers: bool) -> bool:
+    """`lead` is the list's measured gain over the simple policy, `expected` its model's forecast
+    of that gain, and `profit` its measured profit."""
+    if lead.low > 0:
+        return True
+    if among_offers:
+        return lead.estimate > 0 and expected > _EXPECTED_LEAD_AMONG_OFFERS * lead.se
+    # The measured lead is noisy and grades weaker models than the final one, so a shortfall
+    # within one standard error does not outweigh a larger forecast gain.
+    tolerated = min(expected, lead.se)
+    return profit > 0 and expected > _EXPECTED_LEAD * lead.se and lead.estimate > -tolerated
 
 
 def _adds_nothing(ours: Plan, everyone: Plan) -> bool:

@@ -51,7 +51,7 @@ def profit_table(
         "alternatives": _alternatives(fit, book, decision, entries),
         "best_possible": _best_possible(book),
         "cutoff": _cutoff(book, best),
-        "depth": _depth(book, None if decision.verdict == "list" else best),
+        "depth": _depth(book, None if decision.verdict == "list" else best, ours),
         "profile": list_profile(test.features, test.x, listed),
         "next_test": plan_next_test(decision, fit.customers, economics.audience),
         "half_splits": half_splits(book, decision.plans["everyone"], seed),
@@ -123,10 +123,10 @@ def _cutoff(book: Book, offer: int) -> float:
     return prices.sign * to_cover / (margin * prices.value) if margin else np.nan
 
 
-def _depth(book: Book, offer: int | None) -> Table:
-    plans = DepthPlans(book, offer)
+def _depth(book: Book, offer: int | None, ours: Plan) -> Table:
+    plans, shares = DepthPlans(book, offer, ours), np.union1d(DEPTHS, ours.share)
     profits, true = [], []
-    for plan in map(plans.at, DEPTHS):
+    for plan in map(plans.at, shares):
         profits.append(book.profit(plan))
         true.append(book.true_profit(plan))
-    return {"share": DEPTHS, **intervals(profits), "true": None if book.truth is None else true}
+    return {"share": shares, **intervals(profits), "true": None if book.truth is None else true}

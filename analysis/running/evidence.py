@@ -22,8 +22,10 @@ class PendingSplit:
 
     @classmethod
     def submit(cls, worker: Executor, sample: Sample, seed: int) -> Self:
-        training = bounded(np.flatnonzero(sample.fold < HALFWAY_FOLD), TRAINING_ROWS, seed)
-        test = bounded(np.flatnonzero(sample.fold >= HALFWAY_FOLD), TEST_ROWS, seed)
+        first = sample.fold < HALFWAY_FOLD
+        # The learners' work grows with rows times arms.
+        training = bounded(np.flatnonzero(first), TRAINING_ROWS * 2 // sample.arms, seed)
+        test = bounded(np.flatnonzero(~first), TEST_ROWS * 2 // sample.arms, seed)
         job = worker.submit(compare_models, sample.take(training), sample.x[test], seed)
         return cls(training, test, job)
 

@@ -4,6 +4,7 @@ import pytest
 
 from analysis import Estimate, analyze, mean_estimate
 from analysis.policy.next_test import POWER, customers_needed
+from analysis.policy.verdict import list_wins
 from tests.support.campaigns import RESPONSIVE, decided, exact_rates, responsive
 
 
@@ -28,6 +29,27 @@ def test_verdicts_without_features(rate, verdict, settled, status):
     assert set(found.targets.send) == {int(verdict == "everyone")}
 
 
+@pytest.mark.parametrize(
+    ("lead", "expected", "profit", "among_offers", "wins"),
+    [
+        (2.0, 0.0, 5, True, True),
+        (1.5, 0.2, 5, False, False),
+        (0.1, 0.3, 5, False, True),
+        (-0.5, 0.8, 5, False, True),
+        (-0.5, 0.4, 5, False, False),
+        (-1.2, 3.0, 5, False, False),
+        (-0.5, 0.8, -0.5, False, False),
+        (1.5, 1.0, 5, True, False),
+        (0.5, 2.0, 5, True, True),
+        (-0.1, 2.0, 5, True, False),
+    ],
+)
+def test_what_a_list_needs_to_displace_the_simple_policy(
+    lead, expected, profit, among_offers, wins
+):
+    assert list_wins(Estimate(lead, 1), expected, profit, among_offers) == wins
+
+
 def test_a_clear_ranking_settles_on_the_list(result):
     assert (result.verdict, result.settled) == ("list", True)
     assert result.tables["qini"]["ranking_works"] == {"offer": True}
@@ -42,6 +64,9 @@ def test_the_figures_add_up(result):
     assert profit["list_minus_everyone"]["estimate"] == pytest.approx(ours - everyone)
     depth = profit["depth"]["estimate"]
     assert (depth[0], depth[-1]) == (0, pytest.approx(everyone))
+    assert depth[profit["depth"]["share"].index(result.policies["list"].share)] == pytest.approx(
+        ours
+    )
     random = profit["alternatives"]["random"]
     assert random["profit"]["estimate"] == pytest.approx(random["share"] * everyone)
 
