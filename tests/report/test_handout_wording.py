@@ -159,3 +159,8 @@ def test_the_worked_scores_average_to_the_difference_in_means():
     mean = bought * scores["other"] + (1 - bought) * scores["zero"]
     assert mean == pytest.approx(arms["E-Mail"]["mean"] - arms["No E-Mail"]["mean"])
     assert scores["other"] - scores["zero"] == pytest.approx(2 * scores["outcome"])
+
+
+def test_no_share_of_the_best_possible_is_claimed_where_nothing_pays():
+    assert "of what perfect knowledge would" in changed({}, "free")
+    assert "of what perfect knowledge would" not in changed({}, "too dear")

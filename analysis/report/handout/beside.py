@@ -4,9 +4,9 @@ from dataclasses import replace
 
 from analysis.report.charts.marks import Chart
 from analysis.report.decision import action, has_own_list
-from analysis.report.handout.common import NOT_KNOWN, Cells, by_column, lead_of_list
+from analysis.report.handout.common import NOT_KNOWN, Cells, by_column, cell, dimmed, lead_of_list
 from analysis.report.handout.responders import predicted_chart
-from analysis.report.numbers import count, with_span
+from analysis.report.numbers import count
 from analysis.report.report import Report
 from analysis.report.words import capital, shorten
 
@@ -22,16 +22,16 @@ def _column(study: Report) -> dict[str, str]:
     rate = lead = NOT_KNOWN
     if study.run["learns_ranking"]:
         grade = study.results["qini"]["offers"][study.best_offer]["ensemble"]["rate_qini"]
-        rate = with_span(grade, amounts.points)
+        rate = cell(grade, amounts.points)
     if has_own_list(study):
-        lead = lead_of_list(study, everyone, study.profit["list_minus_everyone"])
+        lead = dimmed(lead_of_list(study, everyone, study.profit["list_minus_everyone"]))
     return {
         "Size": f"{count(study.run['rows']['customers'])} {study.nouns.customers}",
         "Best arm": shorten(study.best_offer),
         "Outcome": f"{capital(study.nouns.outcome)} ({study.settings['goal']} is better)",
-        "Average effect": with_span(study.effect, amounts.points),
+        "Average effect": cell(study.effect, amounts.points),
         "RATE-Qini": rate,
-        "Everyone, per 1,000": with_span(everyone["profit"], amounts.per_1000),
+        "Everyone, per 1,000": cell(everyone["profit"], amounts.per_1000),
         "List minus everyone": lead,
         "Verdict": action(study),
         "Settled": "Yes" if study.profit["settled"] else "No",

@@ -4,7 +4,8 @@ from collections.abc import Iterable, Sequence
 
 from analysis.report.brief.slide import per_head
 from analysis.report.charts.marks import Chart, Rows
-from analysis.report.numbers import Interval, span
+from analysis.report.markdown import Markdown
+from analysis.report.numbers import Format, Interval, span, with_span
 from analysis.report.report import Report, Table
 from analysis.report.words import listing
 
@@ -68,6 +69,16 @@ def lead_of_list(report: Report, rival: Table, gap: Interval) -> str:
     """The list's profit less a rival's, as the two are shown, with the paired interval."""
     profits = (policy["profit"]["estimate"] for policy in (report.policies["list"], rival))
     return f"{report.amounts.gap_per_1000(*profits)} ({span(gap, report.amounts.per_1000)})"
+
+
+def dimmed(figure: str) -> Markdown:
+    """A cell such as `$5 ($2 to $8)`. The theme greys emphasis in a table and keeps it whole."""
+    estimate, _, ends = figure.partition(" (")
+    return Markdown("{} *{}*").format(estimate, f"({ends}")
+
+
+def cell(interval: Interval, show: Format) -> Markdown:
+    return dimmed(with_span(interval, show))
 
 
 def by_column(columns: dict[str, dict[str, str]]) -> Cells:

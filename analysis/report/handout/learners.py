@@ -8,11 +8,12 @@ from analysis.report.handout.common import (
     Cells,
     above,
     below,
+    cell,
     effect_axis,
     is_about_buying,
     scaled,
 )
-from analysis.report.numbers import number, share, with_span
+from analysis.report.numbers import number, share
 from analysis.report.palette import MODELS
 from analysis.report.report import Report, Table
 from analysis.report.words import capital
@@ -51,7 +52,7 @@ def understating(report: Report) -> list[str]:
 def grade_rows(report: Report) -> Cells:
     show, rows = report.amounts.points, []
     for name, model in graded(report).items():
-        slope = with_span(model["calibration"], ratio) if model["calibration"] else NOT_KNOWN
+        slope = cell(model["calibration"], ratio) if model["calibration"] else NOT_KNOWN
         rows.append([capital(MODEL_NAMES[name]), show(model["spread"]), slope])
         if report.run["has_truth"]:
             rows[-1] += [show(model["rmse"]), ratio(model["rank_correlation"])]

@@ -11,6 +11,7 @@ from analysis.report.handout.common import (
     Cells,
     above,
     below,
+    cell,
     roomy,
     rows_chart,
     scaled,
@@ -34,6 +35,10 @@ def graded(report: Report) -> dict[str, Table]:
 def beating_random(report: Report) -> list[str]:
     limit = report.results["qini"]["random"][report.best_offer]["qini_high"]
     return [name for name in _RIVALS if graded(report)[name]["qini"] > limit]
+
+
+def like_random(report: Report) -> list[str]:
+    return [name for name in _RIVALS if name not in beating_random(report)]
 
 
 def ahead_of_ensemble(report: Report) -> list[str]:
@@ -67,7 +72,9 @@ def qini_chart(report: Report) -> Chart:
     show = report.amounts.effect
     areas = "; ".join(f"{MODEL_NAMES[n]} {show(graded(report)[n]['qini'])}" for n in _RIVALS)
     alt = f"Qini curves, each against the band of random rankings. Coefficients: {areas}."
-    return Chart([_qini_panel(report, name) for name in _RIVALS], alt, columns=2, height=5.2)
+    return Chart(
+        [_qini_panel(report, name) for name in _RIVALS], alt, columns=2, height=5.2, shared="y"
+    )
 
 
 def _qini_panel(report: Report, name: str) -> Plot:
@@ -115,8 +122,8 @@ def rate_rows(report: Report) -> Cells:
     for name in (name for name in (*_RIVALS, "truth") if name in graded(report)):
         model = graded(report)[name]
         gap = model["versus_ensemble"]
-        rates = [with_span(model[rate], show) for rate in ("rate_autoc", "rate_qini")]
-        paired = with_span(gap["rate_qini"], show) if gap else NOT_KNOWN
+        rates = [cell(model[rate], show) for rate in ("rate_autoc", "rate_qini")]
+        paired = cell(gap["rate_qini"], show) if gap else NOT_KNOWN
         rows.append([capital(MODEL_NAMES[name]), *rates, paired])
     return rows
 
@@ -126,7 +133,7 @@ def offer_rows(report: Report) -> Cells:
     return [
         [
             shorten(offer, 90),
-            with_span(models["ensemble"]["rate_qini"], report.amounts.points),
+            cell(models["ensemble"]["rate_qini"], report.amounts.points),
             "Yes" if qini["ranking_works"][offer] else "No",
         ]
         for offer, models in qini["offers"].items()

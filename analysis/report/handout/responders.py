@@ -12,6 +12,7 @@ from analysis.report.handout.common import (
     Cells,
     above,
     below,
+    dimmed,
     effect_axis,
     roomy,
     rows_chart,
@@ -19,7 +20,7 @@ from analysis.report.handout.common import (
     short_unit,
 )
 from analysis.report.numbers import Interval, decimals_for, number, share, with_span
-from analysis.report.palette import BLUE, GREEN, GREY, MUTED, POLICIES, VIOLET
+from analysis.report.palette import BLUE, GREEN, MUTED, VIOLET
 from analysis.report.report import Report, Table
 from analysis.report.words import listing, quoted, shorten
 
@@ -63,10 +64,8 @@ def step(report: Report, term: str) -> str:
     return f"a move in {feature} from {origin} to {to}"
 
 
-def slope(report: Report, interval: Interval | None) -> str:
+def slope(report: Report, interval: Interval) -> str:
     """A coefficient in its term's own units, which may need more decimals than an effect."""
-    if interval is None:
-        return NOT_KNOWN
     amounts, kind = report.amounts, report.run["outcome_in"]
     decimals = max(decimals_for(interval["se"] * amounts.effect_scale, 2), 0)
     prefix, unit = amounts.symbol * (kind == "money"), " pts" * (kind == "rate")
@@ -120,10 +119,16 @@ def groups_chart(report: Report) -> Chart:
             break
         rows.append(Row(f"By {quoted(feature['feature'], 21)}", math.nan))
         for group in feature["groups"]:
-            row = effect_bar(report, group["label"], group["effect"], colour)
+            row = effect_bar(report, _group_label(feature, group), group["effect"], colour)
             rows.append(replace(row, detail=""))
-    average = Guide(x=_average(report), label="Average", colour=POLICIES["everyone"])
+    average = Guide(x=report.effect["estimate"] * report.amounts.effect_scale, label="Average")
     return rows_chart(Rows(rows, effect_axis(report), guides=[average]), 0.95 + 0.215 * len(rows))
+
+
+def _group_label(feature: Table, group: Table) -> str:
+    """Two dates are too long for a row, and a bin starts where the one above it ends."""
+    _, comma, end = group["label"].partition(", ")
+    return f"then {end}" if comma and feature["kind"] == "date" else group["label"]
 
 
 def slope_rows(report: Report) -> Cells:
@@ -133,7 +138,8 @@ def slope_rows(report: Report) -> Cells:
         alone = {term: both["projection"] for term, both in slopes.items() if term in terms}
         for term in _clearest_first(alone)[:_SLOPES_PER_FEATURE]:
             pair = (alone[term], slopes[term]["interaction"])
-            rows.append([term_name(report, term), *(slope(report, one) for one in pair)])
+            shown = (dimmed(slope(report, one)) if one else NOT_KNOWN for one in pair)
+            rows.append([term_name(report, term), *shown])
     return rows
 
 
@@ -172,7 +178,7 @@ def _along(report: Report, curve: Table) -> Plot:
     if curve["kind"] == "date":
         days = [date.fromisoformat(value[:10]).toordinal() for value in x]
         x, x_label = [day - days[0] for day in days], f"Days after {x[0][:10]}"
-    marks: list[Line | Guide] = [Guide(y=_average(report), colour=POLICIES["everyone"])]
+    marks = []
     for forest, colour in _FORESTS.items():
         estimate, low, high = _band(report, curve, forest)
         marks.append(Line(x, estimate, "", colour, low, high, dashed=forest != "causal"))
@@ -188,16 +194,11 @@ def _levels(report: Report, curve: Table) -> Rows:
             labels, *_band(report, curve, "causal"), other, strict=True
         )
     ]
-    average = Guide(x=_average(report), colour=POLICIES["everyone"])
-    return Rows(rows, f"Effect ({short_unit(report)})", _title(curve), guides=[average])
+    return Rows(rows, f"Effect ({short_unit(report)})", _title(curve))
 
 
 def _title(curve: Table) -> str:
     return shorten(curve["feature"], 22)
-
-
-def _average(report: Report) -> float:
-    return report.effect["estimate"] * report.amounts.effect_scale
 
 
 def _grid(panels: list[Plot | Rows], alt: str) -> Chart:
@@ -243,7 +244,7 @@ def overlap_chart(report: Report) -> Chart:
     overlap, nouns = report.results["drivers"]["overlap"], report.nouns
     shares = overlap["offers"][report.best_offer]
     marks = [
-        Line(overlap["edges"], shares["control"], "Control group", GREY, steps=True),
+        Line(overlap["edges"], shares["control"], "Control group", MUTED, steps=True),
         Line(overlap["edges"], shares["offer"], f"Got the {nouns.offer}", GREEN, steps=True),
     ]
     plot = Plot(marks, f"Estimated chance of the {nouns.offer}", "Share of the arm", percent="xy")

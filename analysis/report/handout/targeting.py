@@ -1,5 +1,6 @@
 """Tables that turn effects into a list, and set it against other ways of choosing."""
 
+from analysis.report.brief.slide import offer_name
 from analysis.report.decision import has_own_list
 from analysis.report.handout.common import (
     LEARNERS,
@@ -7,9 +8,11 @@ from analysis.report.handout.common import (
     NOT_KNOWN,
     Cells,
     below,
+    cell,
+    dimmed,
     lead_of_list,
 )
-from analysis.report.numbers import number, share, with_span
+from analysis.report.numbers import number, share
 from analysis.report.prices import as_set
 from analysis.report.report import Report, Table
 from analysis.report.traits import condition
@@ -47,7 +50,7 @@ def model_rows(report: Report) -> Cells:
     show, rows = report.amounts.per_1000, []
     for name in LEARNERS:
         model = report.profit["models"][name]
-        figures = [show(model["expected_profit"]), with_span(model["profit"], show)]
+        figures = [show(model["expected_profit"]), cell(model["profit"], show)]
         true = [] if model["true_profit"] is None else [show(model["true_profit"])]
         rows.append([capital(MODEL_NAMES[name]), share(model["share"]), *figures, *true])
     return rows
@@ -59,7 +62,7 @@ def offer_rows(report: Report) -> Cells:
         [
             shorten(offer, 90),
             as_set(report, "cost", profit["average_cost"][offer]),
-            with_span(to_all["profit"], amounts.per_1000),
+            cell(to_all["profit"], amounts.per_1000),
             share(report.policies["list"]["shares"][offer]),
         ]
         for offer, to_all in profit["everyone_by_offer"].items()
@@ -85,8 +88,8 @@ def rival_rows(report: Report, policies: dict[str, Table]) -> Cells:
         [
             name,
             share(policy["share"]),
-            with_span(policy["profit"], report.amounts.per_1000),
-            lead_over(report, policy) if "list_minus" in policy else NOT_KNOWN,
+            cell(policy["profit"], report.amounts.per_1000),
+            dimmed(lead_over(report, policy)) if "list_minus" in policy else NOT_KNOWN,
         ]
         for name, policy in ({"The list": report.policies["list"]} | policies).items()
     ]
@@ -96,8 +99,9 @@ def segment_rows(report: Report) -> Cells:
     rows = []
     for segment in report.profit["alternatives"]["segments"]["segments"]:
         who = " and ".join(condition(report, test) for test in segment["conditions"])
-        action = "Leave alone" if segment["offer"] is None else shorten(segment["offer"], 40)
-        rows.append([who, share(segment["share"]), action])
+        offer = segment["offer"]
+        action = "Leave alone" if offer is None else f"Give {offer_name(report, offer)}"
+        rows.append([who, action, share(segment["share"])])
     return rows
 
 

@@ -1,11 +1,11 @@
 """Tables of the decision: its totals, its other prices, and the truth behind it."""
 
 from analysis.report.decision import policy_label
-from analysis.report.handout.common import NOT_KNOWN, Cells, by_column
+from analysis.report.handout.common import NOT_KNOWN, Cells, by_column, cell
 from analysis.report.handout.opening import choices
 from analysis.report.handout.targeting import rivals
 from analysis.report.markdown import bold
-from analysis.report.numbers import count, exact_share, share, span, with_span
+from analysis.report.numbers import count, exact_share, share, span
 from analysis.report.report import Report, Table
 from analysis.report.words import capital
 
@@ -27,7 +27,7 @@ def _totals(report: Report, name: str) -> dict[str, str]:
         "All costs": amounts.money(policy["cost"] * report.profit["audience"] + fixed_cost, 0),
         f"{capital(nouns.profit)} after costs": bold(amounts.total(policy["total"]["estimate"])),
         "Its interval": span(policy["total"], amounts.total),
-        "Per 1,000": with_span(policy["profit"], amounts.per_1000),
+        "Per 1,000": cell(policy["profit"], amounts.per_1000),
     }
 
 
@@ -38,7 +38,10 @@ def what_if_cells(report: Report) -> Cells:
     costs = _spaced(len(grid["costs"]), grid["cost_index"], _COSTS_SHOWN)
     header = ["Margin", *(f"Cost {report.amounts.price(grid['costs'][c])}" for c in costs)]
     rows = [
-        [exact_share(grid["margins"][m]), *(_cell(report, grid["cells"][m][c]) for c in costs)]
+        [
+            exact_share(grid["margins"][m]),
+            *(_verdict_at(report, grid["cells"][m][c]) for c in costs),
+        ]
         for m in margins
     ]
     return [header, *rows]
@@ -50,11 +53,11 @@ def _spaced(length: int, own: int, most: int) -> list[int]:
     return sorted(sorted(places, key=lambda place: abs(place - own))[:most])
 
 
-def _cell(report: Report, cell: Table) -> str:
-    text = capital(cell["verdict"])
-    if cell["verdict"] != "nobody":
-        text += f": {report.amounts.per_1000(cell['profit']['estimate'])}"
-    return bold(text) if cell["settled"] else text
+def _verdict_at(report: Report, priced: Table) -> str:
+    text = capital(priced["verdict"])
+    if priced["verdict"] != "nobody":
+        text += f": {report.amounts.per_1000(priced['profit']['estimate'])}"
+    return bold(text) if priced["settled"] else text
 
 
 def truly_best(report: Report) -> str:
@@ -79,7 +82,7 @@ def missed(report: Report) -> list[str]:
 def truth_rows(report: Report) -> Cells:
     show, best = report.amounts.per_1000, report.profit["best_possible"]
     rows = [
-        [name, share(p["share"]), with_span(p["profit"], show), show(p["true_profit"])]
+        [name, share(p["share"]), cell(p["profit"], show), show(p["true_profit"])]
         for name, p in _revealed(report).items()
     ]
     return [

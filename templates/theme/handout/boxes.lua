@@ -16,17 +16,18 @@ function Div(div)
   end
 end
 
-local function is_equation(block)
+local function needs_its_lead_in(block)
+  if block and block.t == "BulletList" then return true end
   local first = block and block.t == "Para" and block.content[1]
   return first and first.t == "Math" and first.mathtype == "DisplayMath"
 end
 
--- On paper, the sentence that leads to an equation stays on its page.
+-- On paper, the sentence that leads to an equation or a list stays on its page.
 function Blocks(blocks)
   if FORMAT ~= "typst" then return nil end
   local kept = pandoc.Blocks({})
   for place, block in ipairs(blocks) do
-    local leads = block.t == "Para" and is_equation(blocks[place + 1])
+    local leads = block.t == "Para" and needs_its_lead_in(blocks[place + 1])
     kept:extend(leads and between("typst", "#block(width: 100%, sticky: true)[", { block }, "]") or { block })
   end
   return kept

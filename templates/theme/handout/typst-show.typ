@@ -37,15 +37,20 @@
   show heading: set block(above: 1.7em, below: 0.9em)
   show heading.where(level: 1): set text(16pt)
   show heading.where(level: 1): set block(width: 100%, inset: (top: 10pt), stroke: (top: 1.2pt + ink))
+  show heading.where(level: 1): it => place.flush() + it // no figure floats into the next chapter
   show heading.where(level: 2): set text(12pt)
 
   set table(
-    inset: (x: 4pt, y: 5pt),
+    inset: (x: 5pt, y: 5pt),
     stroke: (_, y) => (bottom: if y == 0 { 0.9pt + ink } else { 0.5pt + rule }, top: none),
   )
   set table.hline(stroke: 0.9pt + ink)
   show table: set text(8.8pt)
   show table: set par(leading: 0.5em)
+  show table: it => {
+    show emph: interval => box(text(muted, interval.body))
+    it
+  }
   show table.cell.where(y: 0): set text(weight: "bold")
   show table.cell.where(y: 0): set align(bottom)
   show figure: set block(above: 1.6em, below: 1.6em)
