@@ -40,7 +40,14 @@ def certainty(report: Report) -> str:
     chosen = policy_phrase(report, report.verdict)
     if report.profit["settled"]:
         return f"The evidence settles it: {chosen} comes out ahead by more than chance explains."
-    return f"The evidence does not settle it: {doubt(report)}."
+    return f"The evidence does not settle it: {doubt(report)}. {why_list(report)}".strip()
+
+
+def why_list(report: Report) -> str:
+    """The reason for a list that measured less than everyone. Empty in any other case."""
+    if report.verdict != "list" or report.profit["list_minus_everyone"]["estimate"] >= 0:
+        return ""
+    return "The list is chosen because the model expects it to earn more."
 
 
 def breaks_even(report: Report, policy: str) -> bool:
@@ -63,6 +70,8 @@ def doubt(report: Report) -> str:
     if verdict == "nobody":
         likeliest = max(("everyone", "list"), key=lambda p: report.policies[p]["profit"]["high"])
         return f"{policy_phrase(report, likeliest)} could still pay"
+    if verdict == "list" and profit["list_minus_everyone"]["estimate"] < 0:
+        return f"{policy_phrase(report, 'everyone')} may earn more"
     rival = "everyone" if verdict == "list" else "list"
     return f"{policy_phrase(report, rival)} may earn as much"
 

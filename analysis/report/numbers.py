@@ -1,6 +1,7 @@
 """Numbers as people read them: rounded to what the test can tell, in the study's units."""
 
 import math
+import re
 from collections.abc import Callable, Mapping
 from dataclasses import dataclass
 
@@ -98,7 +99,13 @@ class Amounts:
             usual = 0 if self.profit_in else get_currency_precision(self.currency)
             decimals = _without_zeros(value, max(decimals_for(value, 2), usual), usual)
         if self.profit_in:
-            return f"{number(value, decimals)} {self.profit_in}"
+            shown, singular = (
+                number(value, decimals),
+                re.sub(r"(?<![aeiosu])s$", "", self.profit_in),
+            )
+            return f"{shown} {singular if shown in ('1', '−1') else self.profit_in}"
+        if decimals == 1:  # $0.30, never $0.3
+            value, decimals = round(value, 1), 2
         return number(value, decimals, self.symbol)
 
     def price(self, value: float) -> str:

@@ -34,7 +34,7 @@ def fill_in(document: str, report: Report, project: Path, gallery: Gallery) -> s
         source = environment(project).get_template(f"templates/{document}.qmd").render(names)
     except (jinja2.TemplateError, ArithmeticError, LookupError, TypeError, ValueError) as error:
         raise InputError(f"{_place_of(error, project)}: {_cause(error)}. Mend that.") from error
-    _check_metadata(source, document)
+    _check(source, document)
     return source
 
 
@@ -104,8 +104,10 @@ def _cause(error: Exception) -> str:
     return str(getattr(error, "message", error)).rstrip(".")
 
 
-def _check_metadata(source: str, document: str) -> None:
+def _check(source: str, document: str) -> None:
     """Quarto reads old sources before it asks for new ones, so a broken one would stay stuck."""
+    if re.search(r"(?<!{){{<\s*include\s", source):
+        raise InputError('In place of {{< include >}}, write <% include "chapters/_name.qmd" %>.')
     for block in _METADATA_BLOCK.findall(source):
         try:
             yaml.compose(block, yaml.BaseLoader)

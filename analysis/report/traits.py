@@ -69,24 +69,23 @@ def segment_rule(report: Report, segments: list[Table]) -> str:
 
 
 def _segment(report: Report, segment: Table) -> str:
-    tests = " and ".join(condition(report, test) for test in segment["conditions"])
+    tests = " and ".join(map(condition, segment["conditions"]))
     is_named = report.several_offers and segment["offer"] is not None
     return f"{tests} (with {quoted(segment['offer'], _ROOM)})" if is_named else tests
 
 
-def condition(report: Report, test: Table) -> str:
+def condition(test: Table) -> str:
     """One test of a segment, as in `recency is at most 3`."""
     value, operator = test["value"], test["operator"]
-    flags = {trait["feature"] for trait in report.profit["profile"] if trait["kind"] == "flag"}
     name = shorten(test["feature"], _ROOM)
     if value is None:
         return f"{name} is {operator}"
-    if test["feature"] in flags:
-        name, stated = f"“{name}”", "is yes" if operator == ">" else "is no"
+    if operator == "==" and value in (0, 1):  # a yes/no feature: levels are text
+        name, stated = f"“{name}”", "is yes" if value else "is no"
     elif not isinstance(value, str):
         stated = f"{_OPERATORS[operator]} {value:,.12g}".replace("-", "−")
     elif operator in _DATE_OPERATORS:
         stated = f"{_DATE_OPERATORS[operator]} {value}"
     else:
         stated = f"{_OPERATORS[operator]} {quoted(value, _ROOM)}"
-    return f"{name} {stated}{' or blank' if test['or_blank'] else ''}"
+    return f"{name} {stated}{' (or blank)' if test['or_blank'] else ''}"

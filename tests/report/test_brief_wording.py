@@ -3,11 +3,16 @@
 import itertools
 import re
 
+import pandas as pd
 import pytest
 
+from analysis.api import analyze
+from analysis.policy.segments import Condition
+from analysis.report.brief.effect import effect_slide
 from analysis.report.brief.slides import brief_context
 from analysis.report.decision import summary
-from analysis.report.traits import segment_rule
+from analysis.report.report import Report
+from analysis.report.traits import condition, segment_rule
 from tests.support.results import interval, report_of, trait
 
 NO_LIST = {"ours": (0, 0, 0)}
@@ -34,6 +39,7 @@ VERDICTS = [
     {"verdict": "nobody", "settled": False, "everyone": (1, -0.01, 0.1), **NO_LIST},
     {"verdict": "nobody", "settled": False, "everyone": LOSES, "ours": (0.1, -0.01, 0.03)},
     {"verdict": "nobody", "settled": False, "everyone": (0, 0, 0), "budget": 0, **NO_LIST},
+    {"settled": False, "ours": (0.56, 0.47, 0.09)},
 ]
 HEADLINES = [
     "Contact the 48% of customers on the list, for a profit of about $720 per 1,000",
@@ -52,6 +58,8 @@ HEADLINES = [
     "Contact nobody for now: no profit is proven, though contacting everyone could still pay",
     "Contact nobody for now: no profit is proven, though a targeted list could still pay",
     "Contact nobody: the cap leaves room for no one",
+    "Contact the 56% of customers on the list: it earns about $470 per 1,000, "
+    "though contacting everyone may earn more",
 ]
 
 
@@ -85,6 +93,13 @@ def test_the_figures_of_slide_one_add_up():
     assert "comes out $220 per 1,000 ahead" in text
     assert "9,600 customers to contact, out of 20,000" in text
     assert "$14,400 profit in all, after costs of $4,800" in text
+
+
+def test_a_list_that_measured_less_than_everyone_says_why_it_is_chosen():
+    assert slides(**VERDICTS[11])["decision"].see == (
+        "The list comes out $30 per 1,000 behind contacting everyone, within chance. "
+        "The list is chosen because the model expects it to earn more."
+    )
 
 
 def test_a_stated_audience_puts_the_total_in_the_headline():
@@ -176,8 +191,24 @@ def test_a_readable_rule_names_its_shorter_side():
         segment(None, web, ("history", "<=", 1200.5, True)),
     ]
     assert segment_rule(report_of(), segments) == (
-        "Contact all but those whose channel is “Web” and history is at most 1,200.5 or blank."
+        "Contact all but those whose channel is “Web” and history is at most 1,200.5 (or blank)."
     )
+
+
+@pytest.mark.parametrize(
+    ("test", "words"),
+    [
+        (Condition("member", "==", 1), "“member” is yes"),
+        (Condition("member", "==", 0), "“member” is no"),
+        (Condition("zone", "==", "1"), "zone is “1”"),
+        (Condition("zone", "!=", "NA", or_blank=True), "zone is not “NA” (or blank)"),
+        (Condition("balance", ">", -1.0), "balance is above −1"),
+        (Condition("joined", "<=", "2024-03-01"), "joined is on or before 2024-03-01"),
+        (Condition("age", "known", None), "age is known"),
+    ],
+)
+def test_each_kind_of_condition_keeps_its_meaning(test, words):
+    assert condition(vars(test)) == words
 
 
 def test_slide_four_names_the_turning_points():
@@ -269,3 +300,16 @@ def test_the_summary_gives_the_verdict_the_profits_and_the_prices():
         "  Everyone: $500 ($265 to $735)",
         "Margin 35%, cost $0.50 per customer.",
     ]
+
+
+def test_hillstroms_womens_email_works_but_may_only_break_even(public_data):
+    result = analyze(
+        pd.read_csv(public_data / "hillstrom.csv"),
+        evidence=False,
+        **{"treatment": "segment", "control": "No E-Mail", "offers": ["Womens E-Mail"]},
+        **{"outcome": "spend", "features": ["recency", "history", "womens"]},
+        **{"margin": 0.3, "cost": 0.1, "units": {"offer": "e-mail", "contact": "mail"}},
+    )
+    slide = effect_slide(Report(result.tables))
+    assert re.match(r"The e-mail raises spend by about \$0\.4[23] per customer", slide.headline)
+    assert slide.see.endswith("mailing everyone cannot be told from breaking even.")

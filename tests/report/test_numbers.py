@@ -31,6 +31,8 @@ def amounts(currency="USD", profit_in=None, outcome_in="money", noise=0.039, eff
         (amounts().total(1166.4), "$1,200"),
         (amounts().effect(0.42441), "$0.42"),
         (amounts(noise=0.00004).per_1000(0.000271), "$0.27"),
+        (amounts(noise=0.0004).per_1000(0.00031), "$0.30"),
+        (amounts(profit_in="points").per_1000(0.001), "1 point"),
         (amounts("EUR").per_1000(-0.049), "−€49"),
         (amounts("JPY").price(5), "¥5"),
         (amounts("CHF").price(0.5), "CHF\N{NO-BREAK SPACE}0.50"),

@@ -44,6 +44,7 @@ def test_a_cell_cannot_split_a_table():
         ("<% if %>", "chapters/mine.qmd, line 1: Expected an expression"),
         ("<< settings.budget >>", "chapters/mine.qmd, line 1: a value is null"),
         ("<< share('half') >>", "chapters/mine.qmd, line 1: "),
+        ("{{< include _other.qmd >}}", "write <% include"),
         ("---\ntitle: [\n---\n", "is not YAML"),
     ],
 )

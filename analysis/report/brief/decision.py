@@ -10,6 +10,7 @@ from analysis.report.decision import (
     has_own_list,
     policy_label,
     policy_phrase,
+    why_list,
 )
 from analysis.report.numbers import count, share, span
 from analysis.report.palette import POLICIES
@@ -17,13 +18,15 @@ from analysis.report.report import Report
 from analysis.report.traits import offer_mix
 from analysis.report.words import capital, listing
 
+_THIN_LINES = "Thin lines show the range in which the truth probably lies."
+
 
 def decision_slide(report: Report) -> Slide:
     nouns = report.nouns
     return Slide(
         headline=_headline_for_nobody(report) if report.verdict == "nobody" else _headline(report),
         chart=_chart(report),
-        see=f"{_comparison(report)} Thin lines show the range in which the truth probably lies.",
+        see=f"{_comparison(report)} {why_list(report) or _THIN_LINES}",
         panel=[_whom(report), _total(report), _confidence(report)],
         caution=_caution(report),
         notes=[
@@ -84,7 +87,8 @@ def _comparison(report: Report) -> str:
     if gap == report.amounts.per_1000(0):
         return f"{the_list} and {rival} come out level."
     if ours < everyone:
-        return f"{the_list} comes out {gap} per 1,000 behind {rival}."
+        within = ", within chance" if report.profit["list_minus_everyone"]["high"] >= 0 else ""
+        return f"{the_list} comes out {gap} per 1,000 behind {rival}{within}."
     held_back = ", but on too little evidence" if report.profit["list_held_back"] else ""
     return f"{the_list} comes out {gap} per 1,000 ahead of {rival}{held_back}."
 

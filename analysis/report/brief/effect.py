@@ -107,6 +107,8 @@ def _see_single(report: Report) -> str:
         link = "but" if is_clear else "and"
         return f"{zero}, {link} after costs {everyone} cannot be told from breaking even."
     profit = report.policies["everyone"]["profit"]
+    if not report.policies["everyone"]["share"]:
+        return f"{zero}."
     if profit["low"] > 0:
         return f"Even at the weak end of the effect’s range, {everyone} covers its costs."
     return f"{zero}. Even at the strong end of that range, {everyone} does not cover its costs."

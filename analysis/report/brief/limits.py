@@ -82,7 +82,7 @@ def _first_step(report: Report) -> Fact:
     if not report.run["randomized"]:
         return Fact("Test it at random", f"Give the {nouns.offer} by lot, and compare the groups.")
     if report.warnings:
-        return Fact("First", clip(report.warnings[0]["advice"], 170))
+        return Fact("Check first", "Look into each warning. If the data changes, run it again.")
     if report.verdict == "nobody":
         return Fact("Hold back", f"Do not roll this {nouns.offer} out at this margin and cost.")
     return Fact("Go ahead", "More of the same test is unlikely to reverse the result.")

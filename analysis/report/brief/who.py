@@ -153,7 +153,10 @@ def _unranked(report: Report) -> Slide:
         headline = f"With no details about each {nouns.customer}, we cannot tell who responds"
         reason = f"The study names nothing that was known about the {nouns.customers} beforehand."
         remedy = "Name such columns under “features” and run it again. No new test is needed."
-    meaning = f"Every {nouns.customer} is taken to respond alike, so the average effect decides."
+    decides = (
+        "margin and cost set them apart" if report.verdict == "list" else "the average decides"
+    )
+    meaning = f"All {nouns.customers} are taken to respond alike, so only {decides}."
     return Slide(
         headline=headline,
         rows=[Fact("Why", reason), Fact("What follows", meaning), Fact("What would help", remedy)],

@@ -98,7 +98,7 @@ def rival_rows(report: Report, policies: dict[str, Table]) -> Cells:
 def segment_rows(report: Report) -> Cells:
     rows = []
     for segment in report.profit["alternatives"]["segments"]["segments"]:
-        who = " and ".join(condition(report, test) for test in segment["conditions"])
+        who = " and ".join(condition(test) for test in segment["conditions"])
         offer = segment["offer"]
         action = "Leave alone" if offer is None else f"Give {offer_name(report, offer)}"
         rows.append([who, action, share(segment["share"])])
