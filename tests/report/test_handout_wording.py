@@ -90,6 +90,15 @@ RIVALS = {
         "names from a hat": SELECTIVE | {"profit/alternatives/random/list_minus": FLAT},
         "chose worse than chance": SELECTIVE | {"profit/alternatives/random/list_minus": DOWN},
     },
+    "close calls": {
+        "Contacting everyone measured $50 more per 1,000": {
+            "profit/verdict": "list",
+            "profit/policies/list/profit": interval(0.45, 0.1),
+            "profit/policies/everyone/profit": interval(0.5, 0.1),
+            "profit/list_minus_everyone": interval(-0.05, 0.1),
+        },
+        "and is still not chosen": EVEN | {"profit/list_held_back": True},
+    },
     "truth": {
         "The verdict was right": EVEN | {"profit/policies/list/true_profit": 0.4},
         "list truly earns $100 more": EVEN | {"profit/policies/list/true_profit": 0.6},

@@ -46,6 +46,10 @@ def is_about_buying(report: Report) -> bool:
     )
 
 
+def offer_drivers(report: Report) -> Table:
+    return report.results["drivers"]["offers"][report.best_offer]
+
+
 def benefit(report: Report) -> str:
     """An effect that is signed so that more is better."""
     return f"{'rise' if report.sign > 0 else 'fall'} in {per_head(report)}"

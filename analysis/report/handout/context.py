@@ -8,6 +8,7 @@ from analysis.report.brief.slide import offer_name, per_head
 from analysis.report.handout import (
     average,
     beside,
+    forests,
     learners,
     opening,
     ranking,
@@ -27,7 +28,7 @@ from analysis.report.handout.equations import Equations
 from analysis.report.report import Report
 
 _SHARED = (decision, prices)
-_CHAPTERS = (opening, average, learners, ranking, responders, targeting, verdict, beside)
+_CHAPTERS = (opening, average, learners, ranking, responders, forests, targeting, verdict, beside)
 
 
 def handout_context(report: Report) -> dict[str, Any]:

@@ -2,7 +2,6 @@
 
 import math
 from dataclasses import replace
-from datetime import date
 from itertools import cycle
 
 from analysis.report.brief.slide import effect_bar
@@ -14,10 +13,10 @@ from analysis.report.handout.common import (
     below,
     dimmed,
     effect_axis,
+    offer_drivers,
     roomy,
     rows_chart,
     scaled,
-    short_unit,
 )
 from analysis.report.numbers import Interval, decimals_for, number, share, with_span
 from analysis.report.palette import BLUE, GREEN, MUTED, VIOLET
@@ -26,13 +25,8 @@ from analysis.report.words import listing, quoted, shorten
 
 _TERMS_DRAWN = 8
 _GROUPS_DRAWN = 32
-_FEATURES_LISTED = 6
+_LEFT_OUT_NAMED = 6
 _SLOPES_PER_FEATURE = 2
-_FORESTS = {"causal": GREEN, "regression": VIOLET}
-
-
-def _found(report: Report) -> Table:
-    return report.results["drivers"]["offers"][report.best_offer]
 
 
 def r_squared(value: float | None) -> str:
@@ -73,7 +67,7 @@ def slope(report: Report, interval: Interval) -> str:
 
 
 def clearest_terms(report: Report) -> list[str]:
-    return _clearest_first(_found(report)["projection"])[:_TERMS_DRAWN]
+    return _clearest_first(offer_drivers(report)["projection"])[:_TERMS_DRAWN]
 
 
 def _clearest_first(slopes: dict[str, Interval]) -> list[str]:
@@ -82,13 +76,13 @@ def _clearest_first(slopes: dict[str, Interval]) -> list[str]:
 
 def near_misses(report: Report) -> list[str]:
     """Terms that their own interval would have passed, but the joint one does not."""
-    slopes, findings = _found(report)["projection"], _found(report)["findings"]
+    slopes, findings = offer_drivers(report)["projection"], offer_drivers(report)["findings"]
     clear = {term: s for term, s in slopes.items() if above(s) or below(s)}
     return [term for term in _clearest_first(clear) if term not in findings]
 
 
 def projection_chart(report: Report) -> Chart:
-    found, rows = _found(report), []
+    found, rows = offer_drivers(report), []
     for term in clearest_terms(report):
         sd = report.results["drivers"]["terms"][term]["sd"] or 1
         size = {key: sd * value for key, value in found["projection"][term].items()}
@@ -107,14 +101,14 @@ def left_out(report: Report, reason: str) -> str:
         for term in report.results["drivers"]["left_out"]
         if term["reason"] == reason
     ]
-    more = len(names) - _FEATURES_LISTED
-    return listing(names if more < 2 else [*names[:_FEATURES_LISTED], f"{more} more"])
+    more = len(names) - _LEFT_OUT_NAMED
+    return listing(names if more < 2 else [*names[:_LEFT_OUT_NAMED], f"{more} more"])
 
 
 def groups_chart(report: Report) -> Chart:
     """The leading features on one axis, each under a heading, as many as fit on a page."""
     rows: list[Row] = []
-    for feature, colour in zip(_found(report)["leading"], cycle((GREEN, VIOLET))):
+    for feature, colour in zip(offer_drivers(report)["leading"], cycle((GREEN, VIOLET))):
         if rows and len(rows) + len(feature["groups"]) > _GROUPS_DRAWN:
             break
         rows.append(Row(f"By {quoted(feature['feature'], 21)}", math.nan))
@@ -133,7 +127,7 @@ def _group_label(feature: Table, group: Table) -> str:
 
 def slope_rows(report: Report) -> Cells:
     rows, terms = [], report.results["drivers"]["terms"]
-    for feature in _found(report)["leading"]:
+    for feature in offer_drivers(report)["leading"]:
         slopes = feature["slopes"]
         alone = {term: both["projection"] for term, both in slopes.items() if term in terms}
         for term in _clearest_first(alone)[:_SLOPES_PER_FEATURE]:
@@ -141,71 +135,6 @@ def slope_rows(report: Report) -> Cells:
             shown = (dimmed(slope(report, one)) if one else NOT_KNOWN for one in pair)
             rows.append([term_name(report, term), *shown])
     return rows
-
-
-def importance_rows(report: Report) -> Cells:
-    found = _found(report)
-    leaders = sorted(found["importance"], key=lambda name: -found["importance"][name])
-    return [
-        [shorten(name, 60), *(share(found["forests"][f]["importance"][name], 0) for f in _FORESTS)]
-        for name in leaders[:_FEATURES_LISTED]
-    ]
-
-
-def curves_chart(report: Report) -> Chart:
-    curves = _found(report)["curves"]
-    panels = [
-        _levels(report, curve)
-        if curve["kind"] == "category" or len(curve["values"]) <= 2
-        else _along(report, curve)
-        for curve in curves
-    ]
-    show = report.amounts.effect
-    said = (
-        f"{c['feature']}: {show(c['causal']['estimate'][0])} at its first value and "
-        f"{show(c['causal']['estimate'][-1])} at its last."
-        for c in curves
-    )
-    return _grid(panels, f"The causal forest’s effect along each feature. {' '.join(said)}")
-
-
-def _band(report: Report, curve: Table, forest: str) -> list[list[float]]:
-    return [scaled(report, curve[forest][key]) for key in ("estimate", "low", "high")]
-
-
-def _along(report: Report, curve: Table) -> Plot:
-    x, x_label = curve["values"], "Value of the feature"
-    if curve["kind"] == "date":
-        days = [date.fromisoformat(value[:10]).toordinal() for value in x]
-        x, x_label = [day - days[0] for day in days], f"Days after {x[0][:10]}"
-    marks = []
-    for forest, colour in _FORESTS.items():
-        estimate, low, high = _band(report, curve, forest)
-        marks.append(Line(x, estimate, "", colour, low, high, dashed=forest != "causal"))
-    return Plot(marks, x_label, f"Effect ({short_unit(report)})", _title(curve))
-
-
-def _levels(report: Report, curve: Table) -> Rows:
-    labels = [value if isinstance(value, str) else number(value) for value in curve["values"]]
-    other = _band(report, curve, "regression")[0]
-    rows = [
-        Row(label, value, low, high, colour=GREEN, mark=mark, mark_colour=VIOLET)
-        for label, value, low, high, mark in zip(
-            labels, *_band(report, curve, "causal"), other, strict=True
-        )
-    ]
-    return Rows(rows, f"Effect ({short_unit(report)})", _title(curve))
-
-
-def _title(curve: Table) -> str:
-    return shorten(curve["feature"], 22)
-
-
-def _grid(panels: list[Plot | Rows], alt: str) -> Chart:
-    """Two panels to a line, as tall as their rows need but within a page."""
-    most = max(len(panel.rows) if isinstance(panel, Rows) else 4 for panel in panels)
-    lines = (len(panels) + 1) // 2
-    return Chart(panels, alt, min(len(panels), 2), lines * min(0.9 + 0.25 * most, 3.9))
 
 
 def predicted_groups(report: Report) -> list[Table]:
