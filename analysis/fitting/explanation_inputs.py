@@ -88,7 +88,7 @@ def forest_settings(sample: Sample, columns: int, seed: int) -> dict[str, Any]:
     rows = int(min(0.45 * len(sample), max(affordable, _FEWEST_TREE_ROWS)))
     arm_rows = np.bincount(sample.arm)
     per_rarest_arm = len(sample) / arm_rows[arm_rows > 0].min()
-    per_buyer = len(sample) / max(np.count_nonzero(sample.outcome), 1)
+    per_buyer = len(sample) / max(int(np.count_nonzero(sample.outcome)), 1)
     leaf = max(_LEAF_ROWS_PER_ARM * per_rarest_arm, _LEAF_BUYERS * per_buyer, rows / 100)
     return {
         "max_samples": max(rows, 2),

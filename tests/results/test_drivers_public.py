@@ -1,4 +1,4 @@
-"""Published results, from chapters 10 and 14 of Applied Causal Inference Powered by ML and AI."""
+"""Known results for two data sets of Applied Causal Inference Powered by ML and AI."""
 
 import pandas as pd
 import pytest
