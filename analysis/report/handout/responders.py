@@ -37,7 +37,7 @@ def p_value(value: float) -> str:
     return "below 0.001" if value < 0.001 else f"of {number(value, 3 if value < 0.1 else 2)}"
 
 
-def term_name(report: Report, term: str, room: int = 30) -> str:
+def term_name(report: Report, term: str, room: int = 60) -> str:
     about = report.results["drivers"]["terms"][term]
     feature = shorten(about["feature"], room)
     if about["kind"] in ("number", "date"):
@@ -62,6 +62,7 @@ def slope(report: Report, interval: Interval) -> str:
     """A coefficient in its term's own units, which may need more decimals than an effect."""
     amounts, kind = report.amounts, report.run["outcome_in"]
     decimals = max(decimals_for(interval["se"] * amounts.effect_scale, 2), 0)
+    decimals += kind == "money" and decimals == 1
     prefix, unit = amounts.symbol * (kind == "money"), " pts" * (kind == "rate")
     return with_span(interval, lambda v: number(v * amounts.effect_scale, decimals, prefix) + unit)
 
