@@ -8,7 +8,7 @@ import numpy as np
 
 from analysis.arrays import Floats, Ints, Mask
 from analysis.fitting.ensemble.model import in_units
-from analysis.fitting.ensemble.trees import Trees, grow_trees
+from analysis.fitting.ensemble.trees import Trees, grow_while_helping
 from analysis.fitting.sample import OutcomeModels, Sample, bounded
 
 GROUPS = 5
@@ -37,18 +37,18 @@ def _cross_fit(sample: Sample, target: Floats, seed: int) -> Floats:
         residual = target[others] - means[sample.arm[others]]
         unit = float(np.abs(residual).max(initial=0)) or 1.0
         residual = in_units(residual, unit)
-        trees = _grow(sample, others, residual, group[others] == (held_out + 1) % GROUPS, seed)
+        trees = _grow(sample, others, residual, group[others] == (held_out + 1) % GROUPS)
         if trees:
             for arm in range(sample.arms):
                 expected[rows, arm] += unit * trees.predict(_with_arm(sample.x[rows], arm))
     return expected
 
 
-def _grow(sample: Sample, rows: Ints, residual: Floats, set_aside: Mask, seed: int) -> Trees | None:
+def _grow(sample: Sample, rows: Ints, residual: Floats, set_aside: Mask) -> Trees | None:
     if not sample.categorical:
         return None
     x = _with_arm(sample.x[rows], sample.arm[rows])
-    return grow_trees(x, (*sample.categorical, True), residual, None, set_aside, seed)
+    return grow_while_helping(x, (*sample.categorical, True), residual, set_aside)
 
 
 def _arm_means(arm: Ints, target: Floats, arms: int) -> Floats:

@@ -17,7 +17,7 @@ from analysis.fitting.ensemble.trees import Trees
 ODDS = "logistic model"
 ADDED = "added-chance model"
 FUNNEL = "funnel model"
-BOOSTED_ODDS = "boosted logistic model"
+BOOSTED_CHANCE = "boosted R-learner of the chance"
 TWO_PART = "two-part model"
 ADDITIVE = "additive model"
 BOOSTED = "boosted R-learner"
@@ -43,6 +43,18 @@ class Sizes:
 
 
 @dataclass(frozen=True)
+class Boosted:
+    """An effect: its average, and trees for the differences from that."""
+
+    average: float
+    trees: Trees
+
+    def at(self, bins: Ints, leader: Floats) -> Floats:
+        effect = self.average + self.trees.predict(bins.T.astype(np.float32))
+        return np.array([midway(leader) - effect / 2, effect])
+
+
+@dataclass(frozen=True)
 class Candidates:
     """A part that does not suit the outcome is None."""
 
@@ -50,7 +62,7 @@ class Candidates:
     added: Surface | None = None
     """The chance in each arm, less the logistic model's baseline."""
     funnel: Funnel | None = None
-    odds_trees: Trees | None = None
+    chance_trees: Boosted | None = None
     two_part: bool = False
     sizes: Sizes | None = None
     remainder: tuple[float, float] = (0.0, 0.0)
@@ -58,12 +70,14 @@ class Candidates:
     """The outcome in each arm."""
     beyond: Surface | None = None
     """The outcome in each arm, less the two-part model's baseline."""
-    trees: Trees | None = None
+    trees: Boosted | None = None
     constant: float = 0.0
+    log_noise: Surface | None = None
+    """The logarithm of `direct`'s typical error."""
 
     @property
     def leader(self) -> str:
-        """The candidate that the trees correct, and whose average is the constant effect."""
+        """The candidate that lends its baseline to the trees and to the constant effect."""
         return ADDITIVE if self.direct else TWO_PART
 
     def chances(self, bins: Ints) -> Forecasts:
@@ -73,8 +87,8 @@ class Candidates:
             found[ADDED] = _as_forecast(np.clip(odds[0] + self.added.at(bins), 0, 1))
         if self.funnel:
             found[FUNNEL] = _as_forecast(self.funnel.at(bins))
-        if self.odds_trees:
-            found[BOOSTED_ODDS] = _corrected(odds, self.odds_trees, bins)
+        if self.chance_trees:
+            found[BOOSTED_CHANCE] = self.chance_trees.at(bins, odds)
         return found
 
     def outcomes(self, bins: Ints, chance: Floats) -> Forecasts:
@@ -89,7 +103,7 @@ class Candidates:
             found[ADDITIVE] = _as_forecast(found[TWO_PART][0] + self.beyond.at(bins))
         leader = found[self.leader]
         if self.trees:
-            found[BOOSTED] = _corrected(leader, self.trees, bins)
+            found[BOOSTED] = self.trees.at(bins, leader)
         return found | {CONSTANT: np.array([leader[0], np.full(bins.shape[1], self.constant)])}
 
 
@@ -107,7 +121,3 @@ def midway(forecast: Floats) -> Floats:
 
 def _as_forecast(means: Floats) -> Floats:
     return np.array([means[0], means[1] - means[0]])
-
-
-def _corrected(forecast: Floats, trees: Trees, bins: Ints) -> Floats:
-    return np.array([forecast[0], forecast[1] + trees.predict(bins.T.astype(np.float32))])

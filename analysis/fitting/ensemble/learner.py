@@ -1,11 +1,20 @@
 """Fits one offer's candidates on more and more rows, each fit starting from the one before."""
 
 from dataclasses import replace
+from functools import partial
 
 import numpy as np
 
 from analysis.arrays import Floats, Mask
-from analysis.fitting.ensemble.candidates import ODDS, TWO_PART, Candidates, Sizes, blend, midway
+from analysis.fitting.ensemble.candidates import (
+    ODDS,
+    TWO_PART,
+    Boosted,
+    Candidates,
+    Sizes,
+    blend,
+    midway,
+)
 from analysis.fitting.ensemble.funnel import Carry, Funnel
 from analysis.fitting.ensemble.pair import Pair, weighted_mean
 from analysis.fitting.ensemble.posterior import Belief
@@ -14,17 +23,19 @@ from analysis.fitting.ensemble.regression import Regression, Rows, level_only, s
 from analysis.fitting.ensemble.shapes import Shapes
 from analysis.fitting.ensemble.stacking import Stack
 from analysis.fitting.ensemble.surface import Surface
-from analysis.fitting.ensemble.trees import Trees, grow_trees
+from analysis.fitting.ensemble.trees import grow_beyond_noise
 from analysis.fitting.sample import bounded
 
 LOG_ODDS = Belief(term=0.5, average_effect=1.0)
 CLOSING = Belief(term=0.3, average_effect=0.5)
+LOG_NOISE = Belief(term=0.2, average_effect=0.2)
 LOG_SIZE = Belief(term=0.25, average_effect=0.12)
 TERM_IN_NOISE = 0.3
 """A typical term of an outcome that is seldom zero, in SDs of its noise."""
 CERTAIN = 25.0
 """In log odds."""
-TREE_ROWS = 60_000
+TREE_ROWS = 100_000
+EVENTS_IN_LEAF = 20
 
 
 class Learner:
@@ -40,7 +51,7 @@ class Learner:
         self.final = final
         profile = Profile.of(pair)
         found = self._chance_models(pair, profile)
-        if profile.yes_no or profile.two_part:
+        if profile.two_part:
             found = replace(found, two_part=True, sizes=self._sizes(pair, profile))
         chances = found.chances(pair.bins)
         chance = blend(chances, self.stack.chance_weights(found))
@@ -48,8 +59,8 @@ class Learner:
             found = self._amount_models(pair, profile, found, chance)
         leader = found.outcomes(pair.bins, chance)[found.leader]
         if not profile.yes_no:
-            variance = profile.outcome_variance(midway(leader))
-            found = replace(found, trees=self._trees(pair, pair.outcome, leader, variance))
+            variance = profile.outcome_variance(midway(leader), found, pair.bins)
+            found = replace(found, trees=self._boost(pair, profile, pair.outcome, leader, variance))
         self.stack.enter(replace(found, constant=weighted_mean(leader[1], pair.weight)), profile)
 
     def _chance_models(self, pair: Pair, profile: Profile) -> Candidates:
@@ -63,11 +74,12 @@ class Learner:
         variance = profile.chance_variance(pair.expected(odds))
         beyond = replace(rows, outcome=rows.outcome - odds[0], variance=variance)
         slope = profile.buying * (1 - profile.buying)
+        between = profile.chance_variance(midway(odds))
         return replace(
             found,
             added=self._regress("added", beyond, Belief(LOG_ODDS.term * slope, 3 * slope + 0.05)),
             funnel=self._funnel(pair, rows),
-            odds_trees=self._trees(pair, rows.outcome, odds, profile.chance_variance(midway(odds))),
+            chance_trees=self._boost(pair, profile, rows.outcome, odds, between),
         )
 
     def _funnel(self, pair: Pair, rows: Rows) -> Funnel | None:
@@ -103,46 +115,66 @@ class Learner:
             found = replace(found, remainder=_remainder(pair, pair.expected(two_part)))
         if profile.sparse:
             expected = pair.expected(two_part)
-            variance = profile.outcome_variance(expected)
+            variance = profile.outcome_variance(expected, found, pair.bins)
             variance *= weighted_mean((pair.outcome - expected) ** 2 / variance, pair.weight)
             rows = replace(rows, outcome=pair.outcome - two_part[0], variance=variance)
             belief = Belief(LOG_ODDS.term * profile.mean_size, 3 * profile.mean_size)
             return replace(found, beyond=self._regress("beyond", rows, belief, leads=False))
-        for _ in range(1 + self.final):  # the noise shrinks as the fit improves
-            noise = self._noise("direct", rows)
-            belief = Belief(TERM_IN_NOISE * noise**0.5, 3 * float(pair.outcome.std()) or 1.0)
-            found = replace(
-                found, direct=self._regress("direct", replace(rows, variance=noise), belief)
-            )
-        return found
+        return self._direct(rows, found)
+
+    def _direct(self, rows: Rows, found: Candidates) -> Candidates:
+        """Weighted least squares, with weights from a model of the last fit's errors."""
+        error = self._error("direct", rows)
+        typical = weighted_mean(np.abs(error), rows.weight) + 1e-6
+        logs = replace(rows, outcome=np.log(np.abs(error) / typical + 0.3))
+        logs = replace(logs, variance=self._noise("noise", logs))
+        log_noise = self._regress("noise", logs, LOG_NOISE, leads=False)
+        variance = np.exp(2 * np.choose(rows.treated, log_noise.at(rows.bins)))
+        variance *= weighted_mean(error**2 / variance, rows.weight) + 1e-12
+        noise = weighted_mean(1 / variance, rows.weight) ** -0.5
+        belief = Belief(TERM_IN_NOISE * noise, 3 * float(rows.outcome.std()) or 1.0)
+        direct = self._regress("direct", replace(rows, variance=variance), belief)
+        return replace(found, direct=direct, log_noise=log_noise)
 
     def _regress(self, name: str, rows: Rows, belief: Belief, leads: bool = True) -> Surface:
-        care = self.final and leads
-        steps = [False] * (name not in self.fits) + [False] + [True] * care
-        fit = self.fits.get(name) or level_only(rows)
-        for thorough in steps:
-            fit = step(fit, rows, self.shapes, belief, self.rng, thorough)
+        """One more step, after a first from scratch. Parts that `lead` end on a thorough one."""
+        advance = partial(step, rows=rows, shapes=self.shapes, belief=belief, rng=self.rng)
+        fit = advance(self.fits.get(name) or advance(level_only(rows)))
+        if self.final and leads:
+            fit = advance(fit, thorough=True)
         self.fits[name] = fit
         return fit.surface
 
     def _noise(self, name: str, rows: Rows) -> float:
         """The variance that the last fit leaves."""
-        centred = rows.outcome - weighted_mean(rows.outcome, rows.weight)
-        total = weighted_mean(centred**2, rows.weight)
+        total = weighted_mean(_centred(rows) ** 2, rows.weight)
         if total < 1e-12:
             return 1e-6
-        error = rows.error(self.fits[name].surface) if name in self.fits else centred
-        return float(np.clip(weighted_mean(error**2, rows.weight), 1e-3 * total, total))
+        left = weighted_mean(self._error(name, rows) ** 2, rows.weight)
+        return float(np.clip(left, 1e-3 * total, total))
 
-    def _trees(
-        self, pair: Pair, outcome: Floats, forecast: Floats, variance: Floats
-    ) -> Trees | None:
-        """An R-learner (Nie and Wager 2021) of the effect that `forecast` missed."""
+    def _error(self, name: str, rows: Rows) -> Floats:
+        return rows.error(self.fits[name].surface) if name in self.fits else _centred(rows)
+
+    def _boost(
+        self, pair: Pair, profile: Profile, outcome: Floats, leader: Floats, variance: Floats
+    ) -> Boosted | None:
+        """An R-learner (Nie and Wager 2021), with `leader` as its model of the outcome."""
         rows = bounded(np.arange(len(outcome)), TREE_ROWS + len(outcome) // 20, self.seed)
-        missed = (outcome - pair.expected(forecast)) / pair.contrast
-        weight = pair.independence * pair.contrast**2 / variance
-        x, set_aside = pair.bins[:, rows].T.astype(np.float32), pair.fold[rows] % 3 == 1
-        return grow_trees(x, self.categorical, missed[rows], weight[rows], set_aside, self.seed)
+        effect = leader[1] + (outcome - pair.expected(leader)) / pair.contrast
+        weight = pair.contrast**2 / variance
+        average = weighted_mean(effect, weight)
+        events = min(profile.buying, 1 - profile.buying) if profile.sparse else 1.0
+        leaf, copies = int(EVENTS_IN_LEAF / events), 1 / weighted_mean(pair.independence, weight)
+        x = pair.bins[:, rows].T.astype(np.float32)
+        trees = grow_beyond_noise(
+            x, self.categorical, effect[rows] - average, weight[rows], leaf, copies
+        )
+        return trees and Boosted(average, trees)
+
+
+def _centred(rows: Rows) -> Floats:
+    return rows.outcome - weighted_mean(rows.outcome, rows.weight)
 
 
 def _among(pair: Pair, chosen: Mask, outcome: Floats) -> Rows:

@@ -5,7 +5,8 @@ from typing import Self
 
 import numpy as np
 
-from analysis.arrays import Floats
+from analysis.arrays import Floats, Ints
+from analysis.fitting.ensemble.candidates import Candidates
 from analysis.fitting.ensemble.pair import Pair, weighted_mean
 
 MOST_REFUNDS = 0.15
@@ -18,7 +19,7 @@ class Profile:
     two_part: bool
     """Whether it is nearly always zero or more, and so a chance times a size."""
     sparse: bool
-    """Whether, besides, it is often zero."""
+    """Whether, besides, it is often zero in each arm."""
     yes_no: bool
     buying: float
     mean_size: float
@@ -28,9 +29,10 @@ class Profile:
         outcome, buyers = pair.outcome, pair.bought.sum()
         two_part = bool((outcome < 0).sum() <= MOST_REFUNDS * buyers)
         yes_no = np.array_equal(outcome, pair.bought)
+        zeros = min(weighted_mean(outcome == 0, 1.0 * arm) for arm in (pair.treated, ~pair.treated))
         return cls(
             two_part=two_part,
-            sparse=yes_no or (two_part and bool((outcome == 0).mean() >= FEWEST_ZEROS)),
+            sparse=yes_no or (two_part and zeros >= FEWEST_ZEROS),
             yes_no=yes_no,
             buying=float((pair.weight @ pair.bought + 0.5) / (pair.weight.sum() + 1)),
             mean_size=weighted_mean(np.abs(outcome), pair.weight) or 1.0,
@@ -40,6 +42,8 @@ class Profile:
         """With a floor, so that a wrongly small chance cannot give a row a huge weight."""
         return np.maximum(chance * (1 - chance), 0) + 0.2 * self.buying * (1 - self.buying)
 
-    def outcome_variance(self, mean: Floats) -> Floats:
+    def outcome_variance(self, mean: Floats, found: Candidates, bins: Ints) -> Floats:
         """Up to a factor. Where most spend nothing, those who spend more also vary more."""
-        return np.abs(mean) / self.mean_size + 0.25 if self.sparse else np.ones(len(mean))
+        if found.log_noise:
+            return np.exp(found.log_noise.at(bins).sum(axis=0))
+        return np.abs(mean) / self.mean_size + 0.25

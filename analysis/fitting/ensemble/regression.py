@@ -75,7 +75,7 @@ def step(
     shapes: Shapes,
     belief: Belief,
     rng: np.random.Generator,
-    thorough: bool,
+    thorough: bool = False,
 ) -> Regression:
     """A `thorough` step weighs more terms, for longer."""
     problem = _approximate(start, rows, shapes, belief, NEW_TERMS * (1 + thorough))

@@ -13,8 +13,8 @@ from analysis.fitting.ensemble.model import OfferModel
 from analysis.fitting.ensemble.pair import Pair
 from analysis.fitting.ensemble.profile import Profile
 
-CHANCE_PRIOR = {c.ODDS: 1.1, c.ADDED: 0.8, c.FUNNEL: 2.0, c.BOOSTED_ODDS: 0.15}
-SPARSE_PRIOR = {c.TWO_PART: 2.0, c.ADDITIVE: 0.15, c.BOOSTED: 0.05, c.CONSTANT: 0.1}
+CHANCE_PRIOR = {c.ODDS: 1.1, c.ADDED: 0.8, c.FUNNEL: 2.0, c.BOOSTED_CHANCE: 0.15}
+SPARSE_PRIOR = {c.TWO_PART: 2.0, c.ADDITIVE: 0.25, c.BOOSTED: 0.05, c.CONSTANT: 0.1}
 DENSE_PRIOR = {c.TWO_PART: 0.4, c.ADDITIVE: 1.0, c.BOOSTED: 0.15, c.CONSTANT: 0.1}
 DRAWS = 3000
 NEGLIGIBLE = 0.03
@@ -70,7 +70,7 @@ class Stack:
         self.candidates, self.profile = candidates, profile
 
     def chance_weights(self, found: Candidates) -> dict[str, float]:
-        parts = (found.odds, found.added, found.funnel, found.odds_trees)
+        parts = (found.odds, found.added, found.funnel, found.chance_trees)
         return self.chance.weights(CHANCE_PRIOR, compress(CHANCE_PRIOR, parts))
 
     def model(self) -> OfferModel:
@@ -80,8 +80,8 @@ class Stack:
         chance = self.chance_weights(found)
         outcome = self.outcome.weights(prior, compress(prior, parts))
         trees = found.trees if c.BOOSTED in outcome else None
-        odds_trees = found.odds_trees if c.BOOSTED_ODDS in chance else None
-        return OfferModel(replace(found, trees=trees, odds_trees=odds_trees), chance, outcome)
+        chance_trees = found.chance_trees if c.BOOSTED_CHANCE in chance else None
+        return OfferModel(replace(found, trees=trees, chance_trees=chance_trees), chance, outcome)
 
     def grade(self, unseen: Pair, model: OfferModel) -> None:
         chances = self.candidates.chances(unseen.bins)
@@ -90,5 +90,5 @@ class Stack:
         self.chance.add(unseen, unseen.bought.astype(float), chances, chance, variance)
         outcomes = self.candidates.outcomes(unseen.bins, chance)
         mixed = blend(outcomes, model.outcome_weights)
-        variance = self.profile.outcome_variance(midway(mixed))
+        variance = self.profile.outcome_variance(midway(mixed), self.candidates, unseen.bins)
         self.outcome.add(unseen, unseen.outcome, outcomes, mixed, variance)

@@ -1,0 +1,35 @@
+"""Small samples with known effects, as the ensemble takes them."""
+
+import numpy as np
+
+from analysis.fitting.sample import Sample, assign_folds
+
+
+def sample_of(x, arm, outcome, *, chance=None, cluster=None, funnel=None, categorical=None):
+    """`chance` is each row's chance of the one offer; by default, the arms' shares."""
+    arm, outcome = np.asarray(arm, int), np.asarray(outcome, float)
+    shares = np.tile(np.bincount(arm) / len(arm), (len(arm), 1))
+    return Sample(
+        x=np.asarray(x, np.float32),
+        categorical=categorical or (False,) * x.shape[1],
+        arm=arm,
+        outcome=outcome,
+        funnel=np.zeros((len(arm), 0)) if funnel is None else funnel[:, None].astype(float),
+        propensity=shares if chance is None else np.column_stack([1 - chance, chance]),
+        cluster=cluster,
+        fold=assign_folds(arm, outcome > 0, cluster, seed=1),
+    )
+
+
+def people(rows, features=3, seed=0):
+    """A random source, features and a fair coin's arm."""
+    rng = np.random.default_rng(seed)
+    return rng, rng.normal(size=(rows, features)), rng.integers(0, 2, rows)
+
+
+def spend(rng, chance, size=50.0):
+    return (rng.random(len(chance)) < chance) * size * rng.lognormal(-0.18, 0.6, len(chance))
+
+
+def rmse(predicted, truth):
+    return float(np.sqrt(np.mean((predicted - truth) ** 2)))
