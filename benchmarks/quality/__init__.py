@@ -1,0 +1,1 @@
+"""How good the send list is, against known truth and against other tools."""
