@@ -10,8 +10,9 @@ import numpy as np
 from analysis.arrays import Floats, Ints
 from analysis.fitting.comparison import TEST_ROWS, TRAINING_ROWS, Comparison, compare_models
 from analysis.fitting.explanation import FOREST_ROWS, Forests, fit_forests
+from analysis.fitting.explanation_inputs import bounded_with_every_arm
 from analysis.fitting.fit import Split
-from analysis.fitting.sample import HALFWAY_FOLD, OutcomeModels, Prediction, Sample, bounded
+from analysis.fitting.sample import HALFWAY_FOLD, OutcomeModels, Prediction, Sample
 
 
 @dataclass(frozen=True)
@@ -24,8 +25,12 @@ class PendingSplit:
     def submit(cls, worker: Executor, sample: Sample, seed: int) -> Self:
         first = sample.fold < HALFWAY_FOLD
         # The learners' work grows with rows times arms.
-        training = bounded(np.flatnonzero(first), TRAINING_ROWS * 2 // sample.arms, seed)
-        test = bounded(np.flatnonzero(~first), TEST_ROWS * 2 // sample.arms, seed)
+        training = bounded_with_every_arm(
+            sample.arm, np.flatnonzero(first), TRAINING_ROWS * 2 // sample.arms, seed
+        )
+        test = bounded_with_every_arm(
+            sample.arm, np.flatnonzero(~first), TEST_ROWS * 2 // sample.arms, seed
+        )
         job = worker.submit(compare_models, sample.take(training), sample.x[test], seed)
         return cls(training, test, job)
 
@@ -48,6 +53,6 @@ class PendingSplit:
 def submit_forests(
     worker: Executor, sample: Sample, outcomes: OutcomeModels, observed: Prediction, seed: int
 ) -> Future[Forests]:
-    rows = bounded(np.arange(len(sample)), FOREST_ROWS, seed)
+    rows = bounded_with_every_arm(sample.arm, np.arange(len(sample)), FOREST_ROWS, seed)
     part = OutcomeModels(outcomes.mean[rows], outcomes.buying[rows])
     return worker.submit(fit_forests, sample.take(rows), part, observed.uplift[rows], seed)
