@@ -13,16 +13,7 @@ GREEN = "#00835f"
 PINK = "#b5578c"
 VIOLET = "#6250a8"
 
-POLICIES = {
-    "list": BLUE,
-    "everyone": AMBER,
-    "nobody": MUTED,
-    "random": GREY,
-    "response": RED,
-    "segments": SKY,
-    "rule": PINK,
-    "best_possible": INK,
-}
+POLICIES = {"list": BLUE, "everyone": AMBER, "nobody": MUTED}
 MODELS = {
     "ensemble": BLUE,
     "ensemble_half": BLUE,

@@ -56,16 +56,15 @@ def offer_mix(report: Report) -> str:
 
 
 def segment_rule(report: Report, segments: list[Table]) -> str:
-    """The segments as an order, by whichever side is shorter. Empty if all get the same."""
+    """The segments as an order, or as one exception. Empty if all get the same."""
     if len({segment["offer"] for segment in segments}) < 2:
         return ""
     verb = capital(report.nouns.contact)
     sent = [_segment(report, s) for s in segments if s["offer"] is not None]
     left = [_segment(report, s) for s in segments if s["offer"] is None]
-    ways = [f"{verb} those whose {', or whose '.join(sent)}."]
-    if not report.several_offers:
-        ways.append(f"{verb} all but those whose {', or whose '.join(left)}.")
-    return min(ways, key=len)
+    if len(left) == 1 < len(sent) and not report.several_offers:
+        return f"{verb} all but those whose {left[0]}."
+    return f"{verb} those whose {'; and those whose '.join(sent)}."
 
 
 def _segment(report: Report, segment: Table) -> str:

@@ -102,6 +102,13 @@ def test_a_list_that_measured_less_than_everyone_says_why_it_is_chosen():
     )
 
 
+def test_holding_back_is_set_against_what_going_ahead_could_do():
+    sure, unsure = (slides(**VERDICTS[n])["decision"].panel[1] for n in (7, 8))
+    assert sure.term == "$10,000 saved"
+    assert sure.text.endswith("at worst would lose $13,900 and at best lose $6,100.")
+    assert unsure.text.endswith("at worst would lose $4,100 and at best earn $3,700.")
+
+
 def test_a_stated_audience_puts_the_total_in_the_headline():
     assert slides(audience=20_000)["decision"].headline.endswith("a profit of about $14,400")
 
@@ -179,7 +186,7 @@ def test_the_users_rule_is_set_against_the_list():
     assert "“recent” earns $320 less per 1,000 than the list." in text
 
 
-def test_a_readable_rule_names_its_shorter_side():
+def test_a_readable_rule_with_one_exception_names_only_that():
     def segment(offer, *tests):
         keys = ("feature", "operator", "value", "or_blank")
         return {"offer": offer, "conditions": [dict(zip(keys, t, strict=True)) for t in tests]}
@@ -221,7 +228,7 @@ def test_slide_four_names_the_turning_points():
     }
     slide = slides(profit={"verdict_changes": changes})["money"]
     assert slide.headline == (
-        "The decision holds for a margin between 5.0% and 60%, or for a cost below $2.50"
+        "Targeting stays the choice for a margin between 5.0% and 60%, or for a cost below $2.50"
     )
     assert slide.panel[0].text == (
         "This list breaks even at 12%. Below 5.0%, drop even a shorter list. "

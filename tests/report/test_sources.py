@@ -1,6 +1,9 @@
+import re
+
 import pytest
 
 from analysis.errors import InputError
+from analysis.rendering.project import copy_templates, originals
 from analysis.report.charts.gallery import Gallery
 from analysis.report.markdown import Markdown, table
 from analysis.report.sources import environment, fill_in
@@ -58,3 +61,14 @@ def test_a_mistake_in_a_chapter_is_named(tmp_path, monkeypatch, chapter, message
         (tmp_path / name).write_text(text)
     with pytest.raises(InputError, match=message):
         fill_in("handout", report_of(), tmp_path, Gallery(tmp_path, tmp_path))
+
+
+def test_the_manuals_examples_fill_in(tmp_path):
+    manual = (originals() / "docs" / "documents.md").read_text("utf-8")
+    examples = re.findall("```markdown\n(.*?)```", manual, re.DOTALL)
+    copy_templates(None, tmp_path)
+    with (tmp_path / "templates" / "brief.qmd").open("a") as template:
+        template.writelines(examples)
+    source = fill_in("brief", report_of(), tmp_path, Gallery(tmp_path, tmp_path))
+    assert Markdown.escape("$500 ($265 to $735) per 1,000 customers") in source
+    assert f"## {Markdown.escape('Mail 48%')} " in source

@@ -112,10 +112,11 @@ def _total(report: Report) -> Fact:
     total, profit = report.amounts.total, report.nouns.profit
     if report.verdict == "nobody":
         everyone = report.policies["everyone"]["total"]
+        best = "lose" if everyone["high"] < 0 else "earn"
         return Fact(
             f"{total(-everyone['estimate'])} saved",
-            f"against {policy_phrase(report, 'everyone')}, whose {profit} in all would be "
-            f"{span(everyone, total)}.",
+            f"against {policy_phrase(report, 'everyone')}, which at worst would lose "
+            f"{total(-everyone['low'])} and at best {best} {total(abs(everyone['high']))}.",
         )
     policy = report.policies[report.verdict]
     spent = policy["cost"] * report.profit["audience"]
@@ -137,8 +138,8 @@ def _confidence(report: Report) -> Fact:
         return Fact(term, f"The lead over {rival} is {lead} per 1,000: more than chance explains.")
     clearly_pays = report.policies[report.verdict]["profit"]["low"] > 0
     if clearly_pays and report.profit["lead"]["low"] <= 0:
-        open_gap = f"its lead over {rival} could be {lead} per 1,000"
-        return Fact("Not settled", f"It clearly pays, but {open_gap}.")
+        open_gap = f"Against {rival}, its lead could be {lead} per 1,000."
+        return Fact("Not settled", f"It clearly pays. {open_gap}")
     return Fact("Not settled", f"{capital(doubt(report))}.")
 
 

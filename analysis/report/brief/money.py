@@ -65,7 +65,8 @@ def _headline(report: Report) -> str:
     if not _changes(report, "margin") and not _changes(report, "cost"):
         return "The decision holds over a wide range of margins and costs"
     margin, cost = (_steady_range(report, price) for price in ("margin", "cost"))
-    return f"The decision holds for {margin}, or for {cost}"
+    holds = "Targeting stays the choice" if report.verdict == "list" else "The decision holds"
+    return f"{holds} for {margin}, or for {cost}"
 
 
 def _price(report: Report, price: str) -> Fact:

@@ -52,7 +52,7 @@ def _headline(report: Report, offer: str, works: bool) -> str:
     if not works:
         is_guess = report.verdict == "list" and not report.profit["settled"]
         so = ", so the list is only a best guess" if is_guess else ""
-        return f"We cannot reliably tell which {report.nouns.customers} respond best to {named}{so}"
+        return f"We cannot reliably tell who responds best to {named}{so}"
     found = f"We can tell who responds best to {named}"
     if report.verdict != "list":
         gains = "pays" if report.verdict == "nobody" else "earns more"

@@ -6,6 +6,7 @@ import math
 from collections.abc import Iterator
 from contextlib import contextmanager
 from functools import cache
+from pathlib import Path
 
 import matplotlib
 from matplotlib.axes import Axes
@@ -58,6 +59,14 @@ def typefaces() -> list[str]:
     installed = {font.name for font in fontManager.ttflist}
     house = next(name for name in _TYPEFACES if name in installed)
     return [house, *(name for name in _OTHER_SCRIPTS if name in installed and name != house)]
+
+
+def typeface_files() -> dict[str, bytes]:
+    """The house typeface's `name`, and its files if only matplotlib has them."""
+    house, own = typefaces()[0], Path(matplotlib.get_data_path())
+    paths = {Path(font.fname) for font in fontManager.ttflist if font.name == house}
+    files = {path.name: path.read_bytes() for path in paths if path.is_relative_to(own)}
+    return files | {"name": house.encode()}
 
 
 @contextmanager

@@ -37,11 +37,11 @@ class Gallery:
         return Markdown('![]({}){{fig-alt="{}"}}').format(image, chart.alt)
 
     def typeface(self) -> str:
-        """The name of the charts' typeface, for the PDFs to match."""
-        found = self._kept(
-            _key("typeface"), lambda: {"name": import_module(_DRAWING).typefaces()[0].encode()}
-        )
-        return found["name"].decode()
+        """The name of the charts' typeface, for the PDFs. Typst finds its files in `fonts`."""
+        files = self._kept(_key("typeface"), lambda: import_module(_DRAWING).typeface_files())
+        name = files.pop("name").decode()
+        self._write("fonts", files)
+        return name
 
     def prune(self) -> None:
         for entry in self.store.glob("*"):
@@ -52,10 +52,13 @@ class Gallery:
     def _place(self, chart: Chart, formats: tuple[str, ...]) -> str:
         key = _key(repr((replace(chart, alt=""), formats)))
         pictures = self._kept(key, lambda: import_module(_DRAWING).draw(chart, formats))
-        (self.sources / "charts").mkdir(parents=True, exist_ok=True)
-        for suffix, picture in pictures.items():
-            (self.sources / "charts" / f"{key}.{suffix}").write_bytes(picture)
+        self._write("charts", {f"{key}.{suffix}": picture for suffix, picture in pictures.items()})
         return f"charts/{key}"
+
+    def _write(self, folder: str, files: Files) -> None:
+        (self.sources / folder).mkdir(parents=True, exist_ok=True)
+        for name, content in files.items():
+            (self.sources / folder / name).write_bytes(content)
 
     def _kept(self, key: str, make: Callable[[], Files]) -> Files:
         """Entries are zip files, whose checksums expose a damaged one."""

@@ -1,7 +1,7 @@
 -- Sizes a part's text to its box. PowerPoint cannot be asked, so heights are worked out here.
 
 local LEADING = 1.22
-local SLACK = 1.02
+local slack
 
 -- Arial's widths from the space to the tilde, in hundredths of an em.
 local REGULAR = {
@@ -27,7 +27,7 @@ local function ems(word, widths)
 end
 
 local function height(inlines, size, width, widths)
-  local room, space, lines, used = width / size / SLACK, ems(" ", widths), 0, math.huge
+  local room, space, lines, used = width / size / slack, ems(" ", widths), 0, math.huge
   for word in pandoc.utils.stringify(inlines):gmatch("[^ ]+") do
     local needed = ems(word, widths)
     if used + space + needed > room then
@@ -73,7 +73,8 @@ local function shrunk(box, scale)
   return smaller
 end
 
-return function(name, content, box)
+return function(name, content, box, typeface)
+  slack = typeface == "DejaVu Sans" and 1.2 or 1.02 -- the last resort is much wider than Arial
   local fitted, percent = box, 100
   while HEIGHTS[name] and percent > 40 and HEIGHTS[name](content, fitted) > box.height do
     percent = percent - 1

@@ -11,12 +11,14 @@ file:close()
 local ORDER = { "headline", "kicker", "see", "chart", "rows", "panel", "caution", "footer", "number" }
 
 function Pandoc(document)
-  local blocks = pandoc.Blocks({})
+  local blocks, typeface = pandoc.Blocks({}), pandoc.utils.stringify(document.meta.mainfont or "")
   for number, slide in ipairs(read_slides(document.blocks)) do
     local parts = pandoc.List({})
     for _, name in ipairs(ORDER) do
       local content = slide[name]
-      if content then parts:insert({ name = name, content = content, box = fit(name, content, layout[name]) }) end
+      if content then
+        parts:insert({ name = name, content = content, box = fit(name, content, layout[name], typeface) })
+      end
     end
     blocks:extend(write(parts, slide.notes or {}, number))
   end
