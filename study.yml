@@ -13,6 +13,13 @@ truth: true_uplift
 margin: 35%
 cost: 0.50
 
+labels:
+  recency: months since last order
+  history: past-year spend
+  mens: a menswear order
+  womens: a womenswear order
+  zip_code: area
+  newbie: a new account
 units:
   offer: e-mail
   contact: e-mail

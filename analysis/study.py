@@ -140,6 +140,7 @@ class Study(FitSettings, Economics):
     units: Units = Field(default_factory=Units)
     assumed: tuple[Literal["margin", "cost", "value"], ...] = ()
     notes: Labels = ()
+    labels: dict[Label, Label] = Field(default_factory=dict)
     _path: Path | None = None
 
     @property
@@ -205,10 +206,11 @@ class Study(FitSettings, Economics):
 
     @model_validator(mode="after")
     def _keys_agree(self) -> Self:
-        for name in self.categorical:
-            if name.casefold() not in map(str.casefold, self.features):
-                hint = suggest(name, self.features)
-                raise ValueError(f"categorical: {name!r} is not among the features. {hint}")
+        for key in ("categorical", "labels"):
+            for name in getattr(self, key):
+                if name.casefold() not in map(str.casefold, self.features):
+                    hint = suggest(name, self.features)
+                    raise ValueError(f"{key}: {name!r} is not among the features. {hint}")
         if self.control.casefold() in map(str.casefold, self.offers):
             raise ValueError(f"{self.control!r} is the control, so remove it from offers")
         if self.blocks and self.propensity is not None:
