@@ -18,7 +18,7 @@ TABLES = {
     "real-data": real_data.table,
     "funnel": real_data.funnel_table,
     "intervals": intervals.table,
-    "precision": intervals.precision_table,
+    "precision": default_study.precision_table,
     "seeds": real_data.seeds_table,
     "development": regret.development_table,
 }

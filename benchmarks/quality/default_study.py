@@ -3,8 +3,10 @@
 import numpy as np
 import pandas as pd
 
+from analysis.api import Analysis
 from analysis.simulation.default_study import COST, MARGIN
 from analysis.simulation.email import email_experiment
+from analysis.stats.estimate import mean_estimate
 from benchmarks.quality.product import analyze
 from benchmarks.quality.real_data import HILLSTROM
 
@@ -18,6 +20,30 @@ def table() -> pd.DataFrame:
     return pd.DataFrame(rows).T.rename_axis("Learning from").round(2)
 
 
+def precision_table() -> pd.DataFrame:
+    ours, half = np.mean([_standard_errors(seed) for seed in SEEDS], axis=0)
+    row = {"Sequential folds": ours, "50/50 split": half, "Ratio": ours / half}
+    return pd.DataFrame(row, pd.Index(["Standard error of list minus everyone"], name="")).round(3)
+
+
+def _people(seed: int) -> pd.DataFrame:
+    people = email_experiment(2 * TRAINING_ROWS, seed)
+    return people.assign(arm=(people["segment"] == "E-Mail").astype(int), y=people["spend"])
+
+
+def _analyze(people: pd.DataFrame, funnel: list[str]) -> Analysis:
+    return analyze(people, features=HILLSTROM, funnel=funnel, margin=MARGIN, cost=COST)
+
+
+def _standard_errors(seed: int) -> tuple[float, float]:
+    """Both grade with the same doubly robust scores."""
+    people = _people(seed)
+    whole, half = (_analyze(rows, ["visit"]) for rows in (people, people[:TRAINING_ROWS]))
+    left_out = half.score(people[TRAINING_ROWS:])["expected_profit"].to_numpy() <= 0
+    gain = MARGIN * whole.held_out()["score"].to_numpy()[TRAINING_ROWS:] - COST
+    return whole.list_minus_everyone.se, mean_estimate(-gain * left_out).se
+
+
 def _mean_figures(funnel: list[str]) -> pd.Series:
     means = pd.DataFrame([_figures(seed, funnel) for seed in SEEDS]).mean()
     means["Expected ÷ true profit"] = means.pop("expected") / means.pop("true")
@@ -25,10 +51,9 @@ def _mean_figures(funnel: list[str]) -> pd.Series:
 
 
 def _figures(seed: int, funnel: list[str]) -> dict[str, float]:
-    people = email_experiment(2 * TRAINING_ROWS, seed)
-    people = people.assign(arm=(people["segment"] == "E-Mail").astype(int), y=people["spend"])
+    people = _people(seed)
     train, new = people[:TRAINING_ROWS], people[TRAINING_ROWS:]
-    listed = analyze(train, features=HILLSTROM, funnel=funnel, margin=MARGIN, cost=COST).score(new)
+    listed = _analyze(train, funnel).score(new)
     uplift, truth = listed["uplift"].to_numpy(), new["true_uplift"].to_numpy()
     profit = MARGIN * np.array([uplift, truth]) - COST
     expected, true = (profit * (profit[0] > 0)).mean(axis=1)

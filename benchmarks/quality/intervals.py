@@ -6,12 +6,11 @@ from scipy.special import expit
 
 from analysis.api import Analysis
 from analysis.results.qini import qini_table
-from analysis.stats.estimate import Estimate, mean_estimate
-from benchmarks.quality.product import analyze, analyze_trial
+from analysis.stats.estimate import Estimate
+from benchmarks.quality.product import analyze_trial
 from benchmarks.quality.world import Setting, Trial, draw
 
 RUNS = 400
-HALF_SPLIT_RUNS = 40
 
 
 def _habit(c):
@@ -51,20 +50,6 @@ def judge(trial: Trial) -> dict[str, bool]:
         "Says that the list beats everyone": lead.low > 0,
         "Verdict is the list, settled or not": found.verdict == "list",
     }
-
-
-def precision_table() -> pd.DataFrame:
-    errors = pd.DataFrame([_standard_errors(draw(VARIED, n)) for n in range(HALF_SPLIT_RUNS)])
-    ours, half = errors.mean()
-    row = {"Sequential folds": ours, "50/50 split": half, "Ratio": ours / half}
-    return pd.DataFrame(row, pd.Index(["Standard error of list minus everyone"], name="")).round(3)
-
-
-def _standard_errors(trial: Trial) -> tuple[float, float]:
-    found, half = analyze_trial(trial), len(trial.test) // 2
-    left_out = analyze(trial.test[:half]).score(trial.test[half:])["expected_profit"] <= 0
-    gain = trial.pays(found.held_out()["score"].to_numpy()[half:])
-    return found.list_minus_everyone.se, mean_estimate(-gain * left_out.to_numpy()).se
 
 
 def _covers(estimate: Estimate, truth: float) -> bool:

@@ -10,7 +10,7 @@ from analysis.arrays import Floats, Ints
 BINS = 48
 BLANK = BINS - 1
 """The bin of blanks and unseen levels."""
-_CUTS = np.r_[0.004, 0.012, np.linspace(0, 1, BINS - 5)[1:-1], 0.988, 0.996]
+_CUTS = np.r_[0.002, 0.006, 0.013, np.arange(1, 40) / 40, 0.987, 0.994, 0.998]
 
 
 @dataclass(frozen=True)

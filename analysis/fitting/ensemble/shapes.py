@@ -7,13 +7,14 @@ from typing import Self
 
 import numpy as np
 
-from analysis.arrays import Floats, Ints
+from analysis.arrays import Floats, Ints, Mask
 from analysis.fitting.ensemble.bins import BINS, BLANK
 
-SHAPES = 64
-PAIRED = 22
+SHAPES = 76
+PAIRED = 24
 """A feature's first shapes may be multiplied by another feature's. Shape 0 is the constant."""
 RIDGE_LEVELS = 12
+ROWS_FOR_FINE_STEPS = 30_000
 
 
 class Kind(IntEnum):
@@ -45,14 +46,13 @@ class Shapes:
     kind: Ints
     alone: Floats
     paired: Floats
-    ridge: np.ndarray
+    ridge: Mask
 
     @classmethod
     def learn(cls, x: Floats, bins: Ints, categorical: tuple[bool, ...]) -> Self:
         size = (len(bins), SHAPES)
-        shapes = cls(
-            np.zeros((*size, BINS), np.float32), *(np.zeros(size, t) for t in (int, "f", "f", bool))
-        )
+        fields = (np.zeros(size, dtype) for dtype in (int, float, float, bool))
+        shapes = cls(np.zeros((*size, BINS), np.float32), *fields)
         shapes.values[:, 0] = 1
         for feature, is_category in enumerate(categorical):
             found = _shapes_of(x[:, feature], bins[feature], is_category)
@@ -74,10 +74,12 @@ def _shapes_of(values: Floats, bins: Ints, is_category: bool) -> list[Shape]:
     means = np.bincount(bins, np.nan_to_num(values), BINS) / np.maximum(counts, 1)
     blank = [_flag(np.arange(BINS) == BLANK, Kind.STEP, 3, 1, True)] if counts[BLANK] else []
     known = np.r_[share[:BLANK], 0] / share[:BLANK].sum()
-    return _smooth(means, known) + _steps(known) + blank
+    return (
+        _smooth(means, known) + _steps(known, 40 if len(bins) > ROWS_FOR_FINE_STEPS else 20) + blank
+    )
 
 
-def _flag(flagged: np.ndarray, kind: Kind, alone: float, paired: float, ridge: bool) -> Shape:
+def _flag(flagged: Mask, kind: Kind, alone: float, paired: float, ridge: bool) -> Shape:
     return Shape(flagged.astype(float), kind, alone, paired, ridge)
 
 
@@ -103,23 +105,29 @@ def _smooth(means: Floats, share: Floats) -> list[Shape]:
     normal = np.array([NormalDist().inv_cdf(level) for level in rank])
     value = np.clip(_standard(means, share), -4, 4)
     middle = _standard(_standard(normal, share) + value, share)
-    knots = np.interp([0.25, 0.5, 0.75], rank[:BLANK], np.maximum.accumulate(middle[:BLANK]))
-    hinges = [np.maximum(side * (middle - knot), 0) for knot in knots for side in (1, -1)]
+
+    def hinge(side: int, knot: float) -> Shape:
+        at = np.interp(knot, rank[share > 0], middle[share > 0])
+        bent = np.maximum(side * (middle - at), 0)
+        return Shape(bent / 2 / (_spread(bent, share) or 1), Kind.CURVE, 1, 0.3 * (knot == 0.5))
+
+    curves = [
+        *((np.tanh(6 * (rank - at)), 1.0) for at in (0.25, 0.5, 0.75)),
+        *((np.exp(-(((rank - at) / 0.22) ** 2)), 0.5) for at in (0.3, 0.5, 0.7)),
+        *((wave(turns * np.pi * rank), 0.3) for wave in (np.sin, np.cos) for turns in (2, 3, 4)),
+        (np.abs(middle), 1.0),
+    ]
     return [
         Shape(middle / 2, Kind.LINE, 0.5, 1, True),
         *(shape(line, Kind.LINE, 1) for line in (value, normal, rank)),
-        *(Shape(hinge / 2 / (_spread(hinge, share) or 1), Kind.CURVE, 1, 0.3 * (place in (2, 3)))
-          for place, hinge in enumerate(hinges)),
-        *(shape(np.tanh(6 * (rank - at)), Kind.CURVE, 1) for at in (0.25, 0.5, 0.75)),
-        *(shape(np.exp(-(((rank - at) / 0.22) ** 2)), Kind.CURVE, 0.5) for at in (0.3, 0.5, 0.7)),
-        *(shape(np.sin(turns * np.pi * rank), Kind.CURVE, 0.3) for turns in (2, 3, 4)),
-        *(shape(np.cos(turns * np.pi * rank), Kind.CURVE, 0.3) for turns in (2, 3, 4)),
+        *(hinge(side, knot) for knot in (0.25, 0.5, 0.75) for side in (1, -1)),
         shape(np.minimum(middle**2, 9), Kind.CURVE, 1.5, 0.15),
-        shape(np.abs(middle), Kind.CURVE, 1),
-    ]  # fmt: skip
+        *(shape(curve, Kind.CURVE, alone) for curve, alone in curves),
+    ]
 
 
-def _steps(share: Floats) -> list[Shape]:
+def _steps(share: Floats, fine: int) -> list[Shape]:
+    """At `fine` quantiles alone, and at deciles in interactions."""
     below, places = np.cumsum(share), np.arange(BINS)
     possible = np.flatnonzero((share > 0) & (below < 1 - 1e-9))
 
@@ -127,10 +135,10 @@ def _steps(share: Floats) -> list[Shape]:
         targets = np.arange(1, count) / count
         return set(possible[np.abs(below[possible] - targets[:, None]).argmin(axis=1)])
 
-    coarse = cuts(9)
+    coarse = cuts(10)
     above = [
         _flag((places > cut) & (places < BLANK), Kind.STEP, 1, float(cut in coarse), False)
-        for cut in sorted(cuts(21) | coarse)
+        for cut in sorted(cuts(fine) | coarse)
     ]
     return above + [_flag(places <= cut, Kind.STEP, 0, 1, False) for cut in sorted(coarse)]
 
