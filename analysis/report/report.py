@@ -65,6 +65,11 @@ class Report:
     def warnings(self) -> list[Table]:
         return [check for check in self.results["checks"]["checks"] if check["status"] == "warn"]
 
+    def label(self, feature: str) -> str | None:
+        """What the study calls a feature, if not by its column's name."""
+        labels = {name.casefold(): label for name, label in self.settings["labels"].items()}
+        return labels.get(feature.casefold())
+
     @cached_property
     def nouns(self) -> Nouns:
         units = self.settings["units"]

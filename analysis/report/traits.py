@@ -9,38 +9,45 @@ _DATE_OPERATORS = {"<=": "is on or before", ">": "is after"}
 _ROOM = 34
 
 
-def leanings(traits: list[Table]) -> str:
+def feature_name(report: Report, feature: str, quote: bool = False) -> str:
+    """The study's label, or else the column's name, which may need quotes to read as a noun."""
+    if label := report.label(feature):
+        return shorten(label, _ROOM)
+    return quoted(feature, _ROOM) if quote else shorten(feature, _ROOM)
+
+
+def leanings(report: Report, traits: list[Table]) -> str:
     """How the list differs, as in `with higher history and without “newbie”`."""
-    phrases = [_leaning(trait) for trait in traits]
+    phrases = [_leaning(report, trait) for trait in traits]
     if all(phrase.startswith("with ") for phrase in phrases):
         return f"with {listing(phrase.removeprefix('with ') for phrase in phrases)}"
     return listing(phrases)
 
 
-def _leaning(trait: Table) -> str:
+def _leaning(report: Report, trait: Table) -> str:
     more = trait["gap"] > 0
     if trait["kind"] in ("category", "flag"):
-        return f"{'with' if more else 'without'} {_mark(trait)}"
+        return f"{'with' if more else 'without'} {_mark(report, trait)}"
     less, greater = ("earlier", "later") if trait["kind"] == "date" else ("lower", "higher")
-    return f"with {greater if more else less} {shorten(trait['feature'], _ROOM)}"
+    return f"with {greater if more else less} {feature_name(report, trait['feature'])}"
 
 
-def _mark(trait: Table) -> str:
+def _mark(report: Report, trait: Table) -> str:
     if trait["kind"] == "flag":
-        return quoted(trait["feature"], _ROOM)
-    return f"{shorten(trait['feature'], _ROOM)} {quoted(trait['level'], _ROOM)}"
+        return feature_name(report, trait["feature"], quote=True)
+    return f"{feature_name(report, trait['feature'])} {quoted(trait['level'], _ROOM)}"
 
 
-def typical(traits: list[Table], side: str) -> str:
+def typical(report: Report, traits: list[Table], side: str) -> str:
     """What those `on_list` or `off_list` are like."""
-    return f"{capital('; '.join(_typical(trait, trait[side]) for trait in traits))}."
+    return f"{capital('; '.join(_typical(report, trait, trait[side]) for trait in traits))}."
 
 
-def _typical(trait: Table, value: float) -> str:
+def _typical(report: Report, trait: Table, value: float) -> str:
     if trait["kind"] in ("category", "flag"):
-        return f"{share(value)} with {_mark(trait)}"
+        return f"{share(value)} with {_mark(report, trait)}"
     mean = value if trait["kind"] == "date" else number(value)
-    return f"average {shorten(trait['feature'], _ROOM)} {mean}"
+    return f"{feature_name(report, trait['feature'])} {mean} on average"
 
 
 def offer_mix(report: Report) -> str:

@@ -167,8 +167,10 @@ def test_slide_three_says_who_is_on_the_list_and_who_is_not():
     ]
     slide = slides(profit={"profile": profile})["who"]
     assert slide.headline.endswith("those with higher history and without channel “Phone”")
-    assert "On the list: 48% Average history 412; 10% with channel “Phone”." in shown(slide)
-    assert "Left off: 52% Average history 131; 60% with channel “Phone”." in shown(slide)
+    assert "On the list: 48% History 412 on average; 10% with channel “Phone”." in shown(slide)
+    assert "Left off: 52% History 131 on average; 60% with channel “Phone”." in shown(slide)
+    named = slides(profit={"profile": profile}, features=["History"], labels={"history": "spend"})
+    assert "those with higher spend and" in named["who"].headline
 
 
 def test_where_lower_is_better_the_top_group_is_the_largest_fall():
@@ -231,7 +233,7 @@ def test_slide_four_names_the_turning_points():
         "Targeting stays the choice for a margin between 5.0% and 60%, or for a cost below $2.50"
     )
     assert slide.panel[0].text == (
-        "This list breaks even at 12%. Below 5.0%, drop even a shorter list. "
+        "This list breaks even at 12%. Below 5.0%, no shorter list pays either. "
         "Above 60%, contact everyone."
     )
     steady = {price: {"below": None, "above": None} for price in changes}

@@ -87,7 +87,7 @@ def _instead(report: Report, price: str, change: Table) -> str:
     now, even = _now(report, price), report.profit["break_even"]["list"][price]
     past_even = even is not None and min(now, change["at"]) < even < max(now, change["at"])
     if (report.verdict, change["verdict"]) == ("list", "nobody") and past_even:
-        return "drop even a shorter list"
+        return "no shorter list pays either"
     if change["verdict"] == "everyone" and report.profit["capped"]:
         return f"{report.nouns.contact} at random"
     return f"{report.nouns.contact} {change['verdict']}"

@@ -5,7 +5,7 @@ from analysis.report.charts.marks import Chart
 from analysis.report.numbers import count, share, span
 from analysis.report.palette import BLUE, GREY
 from analysis.report.report import Report, Table
-from analysis.report.traits import leanings, offer_mix, segment_rule, typical
+from analysis.report.traits import feature_name, leanings, offer_mix, segment_rule, typical
 from analysis.report.words import capital, listing, quoted
 
 _TRAITS_SHOWN = 3
@@ -58,7 +58,7 @@ def _headline(report: Report, offer: str, works: bool) -> str:
         gains = "pays" if report.verdict == "nobody" else "earns more"
         return f"{found}, but targeting has not shown that it {gains}"
     traits = _traits(report)[:2]
-    return f"{found}, and the list favours those {leanings(traits)}" if traits else found
+    return f"{found}, and the list favours those {leanings(report, traits)}" if traits else found
 
 
 def _chart(report: Report, groups: list[Table], works: bool) -> Chart:
@@ -91,8 +91,8 @@ def _on_and_off(report: Report) -> list[Fact]:
     if not (traits := _traits(report)):
         return [Fact(f"{on}: {share(listed)}", "The data shows no trait that sets them apart.")]
     return [
-        Fact(f"{on}: {share(listed)}", typical(traits, "on_list")),
-        Fact(f"Left off: {share(1 - listed)}", typical(traits, "off_list")),
+        Fact(f"{on}: {share(listed)}", typical(report, traits, "on_list")),
+        Fact(f"Left off: {share(1 - listed)}", typical(report, traits, "off_list")),
     ]
 
 
@@ -129,7 +129,9 @@ def _drivers(report: Report, offer: str) -> Fact:
         )
     if not features:
         return Fact("No clear driver", "No single trait is tied to the effect beyond chance.")
-    named = listing(quoted(feature) for feature in features[:_TRAITS_SHOWN])
+    named = listing(
+        feature_name(report, feature, quote=True) for feature in features[:_TRAITS_SHOWN]
+    )
     return Fact("What matters", f"The effect varies with {named}, beyond chance.")
 
 

@@ -12,6 +12,7 @@ import matplotlib
 from matplotlib.axes import Axes
 from matplotlib.figure import Figure
 from matplotlib.font_manager import fontManager
+from matplotlib.patheffects import withStroke
 from matplotlib.ticker import FuncFormatter, MaxNLocator
 
 from analysis.report.charts.labels import label_ends, row_labels, wrap
@@ -212,7 +213,9 @@ def _row(axes: Axes, y: int, row: Row, as_bar: bool) -> None:
         axes.plot(row.outer, [y, y], color=row.colour, linewidth=5, alpha=0.22)
     if row.low is not None and row.high is not None and row.low < row.high:
         colour, thickness = (INK, 1.1) if as_bar else (row.colour, 1.8)
-        axes.plot([row.low, row.high], [y, y], "|-", color=colour, lw=thickness, mew=thickness)
+        halo = [withStroke(linewidth=2.6, foreground="white")] if as_bar else []
+        style = {"color": colour, "lw": thickness, "mew": thickness, "path_effects": halo}
+        axes.plot([row.low, row.high], [y, y], "|-", **style)  # type: ignore[arg-type]
     if row.mark is not None:
         axes.plot(row.mark, y, "D", mfc="white", mec=row.mark_colour, markersize=5, zorder=5)
     figure, detail = row.text, row.detail

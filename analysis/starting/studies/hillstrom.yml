@@ -14,6 +14,14 @@ margin: 30%
 cost: 0.10
 assumed: [margin, cost]
 
+labels:
+  recency: months since last order
+  history_segment: spending band
+  history: past-year spend
+  mens: a menswear order
+  womens: a womenswear order
+  zip_code: area
+  newbie: a new account
 units:
   offer: e-mail
   contact: e-mail

@@ -18,6 +18,13 @@ assumed: [margin, cost]
 rules:
   conservatives: polviews > 4
 
+labels:
+  polviews: conservatism
+  partyid: party code
+  educ: years of schooling
+  hrs1: hours worked
+  race: race code
+  sex: sex code
 units:
   customer: respondent
   customers: respondents
