@@ -33,11 +33,11 @@ def _cross_fit(sample: Sample, target: Floats, seed: int) -> Floats:
         rows, others = np.flatnonzero(group == held_out), np.flatnonzero(group != held_out)
         means = _arm_means(sample.arm[others], target[others], sample.arms)
         expected[rows] = means
-        others = bounded(others, ROWS_TO_LEARN_FROM + len(others) // 20, seed)
-        residual = target[others] - means[sample.arm[others]]
+        taught = bounded(others, ROWS_TO_LEARN_FROM + len(others) // 20, seed)
+        residual = target[taught] - means[sample.arm[taught]]
         unit = float(np.abs(residual).max(initial=0)) or 1.0
-        residual = in_units(residual, unit)
-        trees = _grow(sample, others, residual, group[others] == (held_out + 1) % GROUPS)
+        set_aside = group[taught] == (held_out + 1) % GROUPS
+        trees = _grow(sample, taught, in_units(residual, unit), set_aside)
         if trees:
             for arm in range(sample.arms):
                 expected[rows, arm] += unit * trees.predict(_with_arm(sample.x[rows], arm))

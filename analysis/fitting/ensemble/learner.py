@@ -170,7 +170,7 @@ class Learner:
         trees = grow_beyond_noise(
             x, self.categorical, effect[rows] - average, weight[rows], leaf, copies
         )
-        return trees and Boosted(average, trees)
+        return Boosted(average, trees) if trees else None
 
 
 def _centred(rows: Rows) -> Floats:

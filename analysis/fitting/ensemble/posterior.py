@@ -57,10 +57,11 @@ def average(
     problem: Quadratic, belief: Belief, slots: int, sweeps: int, rng: np.random.Generator
 ) -> Averaged:
     term, coding = _columns(problem, belief)
-    gram = sum(
-        problem.gram[arm].take(term, 0).take(term, 1) * np.outer(coding[:, arm], coding[:, arm])
-        for arm in (0, 1)
+    control, offer = (
+        arm.take(term, 0).take(term, 1) * np.outer(code, code)
+        for arm, code in zip(problem.gram, coding.T, strict=True)
     )
+    gram = control + offer
     target = (problem.target.T[term] * coding).sum(axis=1)
     ends = 2 + 2 * len(problem.ridge)
     small, large = slice(ends), slice(ends, None)
@@ -72,8 +73,8 @@ def average(
     count = len(problem.terms.ids)
     return Averaged(
         np.column_stack([np.bincount(term, fitted * coding[:, arm], count) for arm in (0, 1)]),
-        np.bincount(term[large], posterior.inclusion, count),
-        np.bincount(term[2:ends], (fitted[small] ** 2 / variance)[2:], count),
+        np.bincount(term[large], posterior.inclusion, count).astype(float),
+        np.bincount(term[2:ends], (fitted[small] ** 2 / variance)[2:], count).astype(float),
     )
 
 

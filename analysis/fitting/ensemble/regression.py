@@ -9,8 +9,9 @@ from dataclasses import dataclass
 import numpy as np
 
 from analysis.arrays import Floats, Ints, Mask
+from analysis.fitting.ensemble.blocks import Slopes
 from analysis.fitting.ensemble.posterior import Averaged, Belief, Quadratic, average
-from analysis.fitting.ensemble.screening import Slopes, screen
+from analysis.fitting.ensemble.screening import screen
 from analysis.fitting.ensemble.shapes import SHAPES, Shapes
 from analysis.fitting.ensemble.surface import (
     CONSTANT,

@@ -74,7 +74,7 @@ class _Chains:
         self.weight = np.r_[EMPTY_SLOTS * slots, prior.weight]
         self.column = np.zeros((slots, CHAINS), int)
         self.size = np.zeros((slots, CHAINS), np.float32)
-        self.rival = np.arange(CHAINS) * len(self.level) // CHAINS
+        self.rival: Ints = np.arange(CHAINS) * len(self.level) // CHAINS
 
     def sweep(self) -> tuple[Ints, Floats, Floats]:
         """Redraw everything once. By chain: the rival, and each column's mean coefficient and

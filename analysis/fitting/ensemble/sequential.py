@@ -80,9 +80,9 @@ def _coding(sample: Sample) -> Coding:
     nonzero = sample.outcome != 0
     if not nonzero.any():
         return Coding(1.0, False)
-    first = sample.outcome[sample.fold == sample.fold[nonzero].min()]
+    fold = sample.fold[nonzero].min()
+    first = sample.outcome[sample.fold == fold]
     unit = float(np.abs(first).max())
-    yes_no = np.isin(first, (0, unit)).all() and sample.fold[nonzero].min() == 0
-    return Coding(
-        unit, bool(yes_no and 2 * np.count_nonzero(first) + bool(first[0]) > len(first) + 0.5)
-    )
+    yes_no = fold == 0 and np.isin(first, (0, unit)).all()
+    yes, no = np.count_nonzero(first), np.count_nonzero(first == 0)
+    return Coding(unit, bool(yes_no and (yes > no if yes != no else first[0])))

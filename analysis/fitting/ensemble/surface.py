@@ -15,7 +15,8 @@ CONSTANT = 0
 
 def term_ids(feature: Ints, shape: Ints, other: Ints, other_shape: Ints | int) -> Ints:
     """One number for each term. A lone shape is paired with its own feature's constant."""
-    return ((feature * SHAPES + shape) << _FACTOR_BITS) + other * SHAPES + other_shape
+    left = np.left_shift(feature * SHAPES + shape, _FACTOR_BITS)
+    return np.asarray(left + other * SHAPES + other_shape, np.int64)
 
 
 def factors(terms: Ints) -> Ints:

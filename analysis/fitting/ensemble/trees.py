@@ -55,10 +55,10 @@ def grow_while_helping(
     booster = _start(x[~set_aside], categorical, target[~set_aside], None, {})
     check = booster.train_set.create_valid(x[set_aside], target[set_aside], params=booster.params)
     booster.add_valid(check, "set aside")
-    losses = [float(np.mean(target[set_aside] ** 2))]
-    while len(losses) <= min(MOST_TREES, np.argmin(losses) + PATIENCE) and not booster.update():
+    losses, best = [float(np.mean(target[set_aside] ** 2))], 0
+    while len(losses) <= min(MOST_TREES, best + PATIENCE) and not booster.update():
         losses.append(booster.eval_valid()[0][2])
-    best = int(np.argmin(losses))
+        best = int(np.argmin(losses))
     return Trees(booster.model_to_string(num_iteration=best)) if best else None
 
 
