@@ -76,10 +76,7 @@ class DepthPlans:
     def __init__(self, book: Book, offer: int | None, ours: Plan) -> None:
         self._offer, self._ours = offer, ours
         self._final = self._rank(book.expected)
-        self._graded = [
-            (rows, self._rank(book.prices.take(rows).gain(takings)))
-            for rows, takings in book.graded
-        ]
+        self._graded = [(rows, self._rank(gain)) for rows, gain, _ in book.held_out()]
 
     def at(self, share: float) -> Plan:
         def top(depth: float, ranking: Ranking, offers: Floats) -> Floats:

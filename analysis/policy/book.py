@@ -1,5 +1,6 @@
 """Value any policy on the test, as a weighted mean of doubly robust gains."""
 
+from collections.abc import Iterator
 from dataclasses import dataclass, replace
 from functools import cached_property
 from typing import Self
@@ -108,11 +109,26 @@ class Book:
 
     @cached_property
     def expected(self) -> Floats:
-        return self.prices.gain(self.final)
+        return self._by_customer(self.prices.gain(self.final))
 
     @cached_property
     def cost(self) -> Floats:
-        return self.prices.cost(self.final)
+        return self._by_customer(self.prices.cost(self.final))
+
+    def held_out(self) -> Iterator[tuple[Ints, Floats, Floats]]:
+        """Each graded fold's rows, with the gain and cost that the folds before it predict."""
+        for rows, takings in self.graded:
+            prices = self.prices.take(rows)
+            gain, cost = prices.gain(takings), prices.cost(takings)
+            yield rows, self._by_customer(gain, rows), self._by_customer(cost, rows)
+
+    def _by_customer(self, values: Floats, rows: Ints | slice = slice(None)) -> Floats:
+        """Rows that share an id get one decision, on their mean, as they do in a send list."""
+        if self.cluster is None or _uniform(values):
+            return values
+        cluster = self.cluster[rows]
+        size = np.bincount(cluster)[cluster]
+        return np.column_stack([np.bincount(cluster, v)[cluster] / size for v in values.T])
 
     def caps(self, rows: int) -> Caps:
         return audience_caps(self.economics, self.audience, rows)
@@ -149,10 +165,7 @@ class Book:
         send = self.best_sends(self.expected, self.cost)
         if _uniform(send) or _uniform(self.expected):
             return self.everyone(int(send.sum(axis=0).argmax())) if send.any() else self.nobody()
-        graded = []
-        for rows, takings in self.graded:
-            prices = self.prices.take(rows)
-            graded.append((rows, self.best_sends(prices.gain(takings), prices.cost(takings), rows)))
+        graded = [(rows, self.best_sends(gain, cost, rows)) for rows, gain, cost in self.held_out()]
         return Plan.learnt(send, graded)
 
     def contacts(self, plan: Plan) -> int:
