@@ -180,17 +180,24 @@ class Book:
         weight = np.broadcast_to(plan.weight, self.gain.shape)
         return np.einsum("ij,ij->i", weight, self.gain) - self.fixed_cost(plan)
 
-    def estimate(self, earnings: Floats) -> Estimate:
-        if self.kept is None:
-            return mean_estimate(earnings, self.cluster)
-        cluster = None if self.cluster is None else self.cluster[self.kept]
-        return mean_estimate(earnings[self.kept], cluster)
+    def drift(self, plan: Plan) -> float:
+        """How much more the final model expects of a learnt plan than of the held-out choices
+        that were graded in its place. The test cannot measure that, so it counts as error."""
+        if plan.weight is plan.send:
+            return 0.0
+        return float(np.mean((plan.send - plan.weight) * self.expected, axis=0).sum())
+
+    def estimate(self, earnings: Floats, drift: float = 0.0) -> Estimate:
+        rows = slice(None) if self.kept is None else self.kept
+        mean = mean_estimate(earnings[rows], None if self.cluster is None else self.cluster[rows])
+        return Estimate(mean.estimate, float(np.hypot(mean.se, drift)))
 
     def profit(self, plan: Plan) -> Estimate:
-        return self.estimate(self.earnings(plan))
+        return self.estimate(self.earnings(plan), self.drift(plan))
 
     def lead(self, plan: Plan, rival: Plan) -> Estimate:
-        return self.estimate(self.earnings(plan) - self.earnings(rival))
+        earned = self.earnings(plan) - self.earnings(rival)
+        return self.estimate(earned, self.drift(plan) - self.drift(rival))
 
     def expected_profit(self, plan: Plan) -> float:
         return plan.mean_of(self.expected) - self.fixed_cost(plan)

@@ -46,19 +46,23 @@ def decide(book: Book) -> Decision:
     }
     earned = {"list": book.earnings(plans["list"]), "everyone": by_offer[best]}
     earned["nobody"] = np.zeros(book.rows)
-    profits = {name: book.estimate(earned[name]) for name in plans}
+    drift = {name: book.drift(plan) for name, plan in plans.items()}
+    profits = {name: book.estimate(earned[name], drift[name]) for name in plans}
+
+    def lead(name: Choice, rival: Choice) -> Estimate:
+        return book.estimate(earned[name] - earned[rival], drift[name] - drift[rival])
 
     simple: Choice = "everyone" if profits["everyone"].estimate > 0 else "nobody"
-    over_simple = book.estimate(earned["list"] - earned[simple])
+    over_simple = lead("list", simple)
     expected = book.expected_profit(plans["list"]) - book.expected_profit(plans[simple])
     among_offers = book.offers > 1 and simple == "everyone"
     wins = list_wins(over_simple, expected, profits["list"].estimate, among_offers)
-    verdict = "list" if wins else simple
+    verdict: Choice = "list" if wins else simple
     rivals = [name for name in plans if name != verdict]
     if verdict != "list" and _adds_nothing(plans["list"], plans["everyone"]):
         rivals.remove("list")
     rivals.sort(key=lambda name: -profits[name].estimate)
-    leads = {name: book.estimate(earned[verdict] - earned[name]) for name in rivals}
+    leads = {name: lead(verdict, name) for name in rivals}
     held_back = verdict != "list" and "list" in leads and over_simple.estimate > 0
     return Decision(verdict, best, plans, profits, leads, held_back)
 
