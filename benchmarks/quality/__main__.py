@@ -1,6 +1,5 @@
 """`python -m benchmarks.quality [TABLE ...]` measures, and rewrites docs/benchmarks.md's tables."""
 
-import re
 import warnings
 from pathlib import Path
 from typing import Annotated
@@ -12,8 +11,10 @@ from analysis.errors import suggest
 from benchmarks.quality import default_study, intervals, real_data, regret
 
 PAGE = Path(__file__).parents[2] / "docs" / "benchmarks.md"
+CLOSING = "<!-- end -->"
 TABLES = {
     "regret": regret.table,
+    "further-seeds": regret.further_table,
     "default-study": default_study.table,
     "real-data": real_data.table,
     "funnel": real_data.funnel_table,
@@ -32,8 +33,9 @@ def main(tables: Annotated[list[str] | None, typer.Argument()] = None) -> None:
     for name in tables or TABLES:
         text = _markdown(TABLES[name]())
         print(text, flush=True)
-        between = re.compile(rf"(?<=<!-- {name} -->\n).*?(?=<!-- end -->)", re.DOTALL)
-        PAGE.write_text(between.sub(f"\n{text}\n", PAGE.read_text("utf-8")), "utf-8")
+        opening = f"<!-- {name} -->"
+        before, _, rest = PAGE.read_text("utf-8").partition(opening)
+        PAGE.write_text(f"{before}{opening}\n\n{text}\n{rest[rest.index(CLOSING) :]}", "utf-8")
 
 
 def _markdown(table: pd.DataFrame) -> str:

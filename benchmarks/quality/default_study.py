@@ -17,7 +17,7 @@ SEEDS = range(1, 11)
 def table() -> pd.DataFrame:
     variants = {"As in study.yml, with `visit`": ["visit"], "Spend alone": []}
     rows = {name: _mean_figures(funnel) for name, funnel in variants.items()}
-    return pd.DataFrame(rows).T.rename_axis("Learning from").round(2)
+    return pd.DataFrame(rows).T.rename_axis("Learning from").map("{:.2f}".format)
 
 
 def precision_table() -> pd.DataFrame:

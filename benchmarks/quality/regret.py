@@ -10,19 +10,32 @@ from benchmarks.quality.stored import stored
 from benchmarks.quality.world import Trial, draw
 
 RULE_ALONE = "Its model alone"
+SEEDS = (1,)
+"""Each costs the peers about an hour."""
+FURTHER_SEEDS = (2, 3, 4)
 DEVELOPMENT_WORLDS = 84
 
 
 def table() -> pd.DataFrame:
     rows = []
     for setting in SETTINGS:
-        for seed in range(1, setting.seeds + 1):
+        for seed in SEEDS:
             trial = draw(setting, seed)
             peers = {peer: peer_regret(trial, seed, peer) for peer in PEERS}
             rows.append({"Setting": setting.name} | our_regrets(trial) | peers)
     means = _with_mean(pd.DataFrame(rows), "Setting")
     means.loc["**Against the best peer**"] = means.iloc[-1] / means.iloc[-1][list(PEERS)].min()
     return means.map("{:.3f}".format)
+
+
+def further_table() -> pd.DataFrame:
+    """The product alone, to show how far one seed can mislead."""
+    rows = [
+        {"Seed": str(seed)} | our_regrets(draw(setting, seed))
+        for seed in FURTHER_SEEDS
+        for setting in SETTINGS
+    ]
+    return _with_mean(pd.DataFrame(rows), "Seed").map("{:.3f}".format)
 
 
 def development_table() -> pd.DataFrame:

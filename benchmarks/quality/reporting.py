@@ -103,5 +103,5 @@ SETTINGS = (
     Setting("Continuous outcome", continuous, "normal", 20, rows=5000, features=12),
     Setting("2,000 rows, 5 features", few_rows, "lognormal", rows=2000, features=5),
     Setting("100 features", many_features, "none", rows=5000, features=100, value=80),
-    Setting("200,000 rows", many_rows, "lognormal", rows=200_000, seeds=1),
+    Setting("200,000 rows", many_rows, "lognormal", rows=200_000),
 )

@@ -31,7 +31,6 @@ class Setting:
     treated: float = 0.5
     cost: float = 0.5
     value: float = 1.0
-    seeds: int = 3
 
 
 @dataclass(frozen=True)
