@@ -90,7 +90,7 @@ class Design:
     def _totals(self, columns: Floats) -> Floats:
         if self._cluster is None:
             return columns
-        return np.array([np.bincount(self._cluster, column) for column in columns.T]).T
+        return np.array([np.bincount(self._cluster, column) for column in columns.T], float).T
 
     def _pooled(self, columns: Floats) -> Floats:
         """One row a cluster, scaled so that repeating each row changes no variance."""

@@ -67,7 +67,12 @@ def report_of(
 def _run(study, offers):
     return {
         "settings": study.settings(),
-        "rows": {"analysed": AUDIENCE, "customers": AUDIENCE, "blank_outcomes_dropped": 0},
+        "rows": {
+            "other_arms": 0,
+            "analysed": AUDIENCE,
+            "customers": AUDIENCE,
+            "blank_outcomes_dropped": 0,
+        },
         "control": study.control,
         "offers": list(offers),
         "features": list(study.features),

@@ -61,7 +61,7 @@ def most_terms(features: tuple[Feature, ...]) -> int:
 
 def build_terms(features: tuple[Feature, ...], x: Floats, cluster: Ints | None) -> Terms:
     """As many terms as the customers can bear, with rare levels pooled and copies left out."""
-    customers = len(x) if cluster is None else np.count_nonzero(np.bincount(cluster))
+    customers = len(x) if cluster is None else int(np.count_nonzero(np.bincount(cluster)))
     room = min(_MOST_TERMS, customers // _CUSTOMERS_PER_TERM)
     levels = _levels_that_fit(features, room)
     kept: list[Term] = []

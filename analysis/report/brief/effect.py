@@ -63,7 +63,9 @@ def _soundness(report: Report) -> str:
 
 def _single_rows(report: Report) -> list[Row]:
     raw = report.results["ate"]["offers"][report.best_offer]["difference_in_means"]
-    rows = [effect_bar(report, f"Effect of the {report.nouns.offer}", report.effect, GREEN)]
+    one_of_several = report.run["rows"]["other_arms"] > 0
+    offer = quoted(report.best_offer) if one_of_several else f"the {report.nouns.offer}"
+    rows = [effect_bar(report, f"Effect of {offer}", report.effect, GREEN)]
     if report.run["features"]:
         rows.append(effect_bar(report, "Raw gap, unadjusted", raw, GREY))
     if cutoff := _cutoff(report):

@@ -154,7 +154,7 @@ def _forecast(report: Report) -> str:
     ours, show = report.policies["list"], report.amounts.per_1000
     return (
         f"The model itself expects {show(ours['expected_profit'])} per 1,000 from the list. "
-        f"This brief uses the {show(ours['profit']['estimate'])} that was measured."
+        f"This brief uses the measured {show(ours['profit']['estimate'])}."
     )
 
 

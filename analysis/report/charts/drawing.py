@@ -12,7 +12,6 @@ import matplotlib
 from matplotlib.axes import Axes
 from matplotlib.figure import Figure
 from matplotlib.font_manager import fontManager
-from matplotlib.patheffects import withStroke
 from matplotlib.ticker import FuncFormatter, MaxNLocator
 
 from analysis.report.charts.labels import label_ends, row_labels, wrap
@@ -206,16 +205,14 @@ def _rows(axes: Axes, panel: Rows, height: float, columns: int) -> None:
 
 def _row(axes: Axes, y: int, row: Row, as_bar: bool) -> None:
     if as_bar:
-        axes.barh(y, row.value, height=0.5, color=row.colour)
+        axes.barh(y, row.value, height=0.5, color=row.colour, alpha=0.7)  # pale, so intervals show
     else:
         axes.plot(row.value, y, "o", color=row.colour, markersize=7.5, mec="white", zorder=4)
     if row.outer:
         axes.plot(row.outer, [y, y], color=row.colour, linewidth=5, alpha=0.22)
     if row.low is not None and row.high is not None and row.low < row.high:
         colour, thickness = (INK, 1.1) if as_bar else (row.colour, 1.8)
-        halo = [withStroke(linewidth=2.6, foreground="white")] if as_bar else []
-        style = {"color": colour, "lw": thickness, "mew": thickness, "path_effects": halo}
-        axes.plot([row.low, row.high], [y, y], "|-", **style)  # type: ignore[arg-type]
+        axes.plot([row.low, row.high], [y, y], "|-", color=colour, lw=thickness, mew=thickness)
     if row.mark is not None:
         axes.plot(row.mark, y, "D", mfc="white", mec=row.mark_colour, markersize=5, zorder=5)
     figure, detail = row.text, row.detail

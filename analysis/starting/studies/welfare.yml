@@ -21,6 +21,7 @@ rules:
 labels:
   polviews: conservatism
   partyid: party code
+  degree: qualifications
   educ: years of schooling
   hrs1: hours worked
   race: race code
