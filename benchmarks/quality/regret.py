@@ -31,11 +31,11 @@ def table() -> pd.DataFrame:
 def further_table() -> pd.DataFrame:
     """The product alone, to show how far one seed can mislead."""
     rows = [
-        {"Seed": str(seed)} | our_regrets(draw(setting, seed))
+        {"Setting": setting.name} | our_regrets(draw(setting, seed))
         for seed in FURTHER_SEEDS
         for setting in SETTINGS
     ]
-    return _with_mean(pd.DataFrame(rows), "Seed").map("{:.3f}".format)
+    return _with_mean(pd.DataFrame(rows), "Setting").map("{:.3f}".format)
 
 
 def development_table() -> pd.DataFrame:
