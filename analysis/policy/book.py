@@ -54,7 +54,8 @@ class Plan:
 
     def mean_of(self, values: Floats) -> float:
         """The mean over the audience of `values`, counted for those who are sent each offer."""
-        return float(np.mean(self.send * values, axis=0).sum())
+        send, values = np.broadcast_arrays(self.send, values)
+        return float(np.einsum("ij,ij->", send, values)) / len(values)
 
 
 @dataclass(frozen=True)
@@ -185,7 +186,7 @@ class Book:
         that were graded in its place. The test cannot measure that, so it counts as error."""
         if plan.weight is plan.send:
             return 0.0
-        return float(np.mean((plan.send - plan.weight) * self.expected, axis=0).sum())
+        return float(np.einsum("ij,ij->", plan.send - plan.weight, self.expected)) / self.rows
 
     def estimate(self, earnings: Floats, drift: float = 0.0) -> Estimate:
         rows = slice(None) if self.kept is None else self.kept

@@ -1,6 +1,7 @@
 """One verdict: the list, everyone or nobody, and whether the evidence settles it."""
 
 from dataclasses import dataclass
+from functools import cache
 
 import numpy as np
 
@@ -38,7 +39,8 @@ class Decision:
 def decide(book: Book) -> Decision:
     singles = [book.everyone(offer) for offer in range(book.offers)]
     by_offer = [book.earnings(plan) for plan in singles]
-    best = int(np.argmax([book.estimate(earned).estimate for earned in by_offer]))
+    single_profits = [book.estimate(earned) for earned in by_offer]
+    best = int(np.argmax([profit.estimate for profit in single_profits]))
     plans: dict[Choice, Plan] = {
         "list": book.the_list(),
         "everyone": singles[best],
@@ -47,9 +49,16 @@ def decide(book: Book) -> Decision:
     earned = {"list": book.earnings(plans["list"]), "everyone": by_offer[best]}
     earned["nobody"] = np.zeros(book.rows)
     drift = {name: book.drift(plan) for name, plan in plans.items()}
-    profits = {name: book.estimate(earned[name], drift[name]) for name in plans}
+    profits: dict[Choice, Estimate] = {
+        "list": book.estimate(earned["list"], drift["list"]),
+        "everyone": single_profits[best],
+        "nobody": Estimate(0.0, 0.0),
+    }
 
+    @cache
     def lead(name: Choice, rival: Choice) -> Estimate:
+        if rival == "nobody":
+            return profits[name]
         return book.estimate(earned[name] - earned[rival], drift[name] - drift[rival])
 
     simple: Choice = "everyone" if profits["everyone"].estimate > 0 else "nobody"

@@ -1,11 +1,11 @@
 """Results as strict JSON values."""
 
 import dataclasses
-import json
 import math
 from typing import Any, TypeAlias
 
 import numpy as np
+import pydantic_core
 
 from analysis.stats.estimate import Estimate
 
@@ -29,7 +29,7 @@ def plain(value: Any) -> Any:
 
 
 def to_json(table: Table) -> bytes:
-    return json.dumps(table, allow_nan=False, ensure_ascii=False, indent=1).encode() + b"\n"
+    return pydantic_core.to_json(table, indent=1, inf_nan_mode="null") + b"\n"
 
 
 def intervals(estimates: list[Estimate]) -> Table:
