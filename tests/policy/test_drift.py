@@ -12,6 +12,7 @@ def test_a_list_unlike_those_graded_is_less_certain_by_the_gain_expected_of_the_
     book = Book(
         **dict.fromkeys(Book.__dataclass_fields__)
         | {"prices": prices, "economics": SimpleNamespace(fixed_cost=0), "audience": 4}
+        | {"tiebreak": np.arange(4)}
     )
     best, rows = (gain > 0).astype(float), np.arange(4)
     everyone = Plan.fixed(np.ones((1, 1)))
