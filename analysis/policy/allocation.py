@@ -7,6 +7,7 @@ cost: Sverdrup, Wu, Athey and Wager, "Qini Curves for Multi-Armed Treatment Rule
 import math
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, replace
+from functools import reduce
 
 import numpy as np
 
@@ -175,18 +176,20 @@ def _best_if_it_pays(gain: Floats, cost: Floats) -> Ints:
 
 def _hull_steps(gain: Floats, cost: Floats) -> Iterator[tuple[Ints, Ints, Floats, Floats]]:
     """Every customer's first step, then second: rows, offer, gain per cost, and cost before it."""
-    rows = np.arange(len(gain))
-    earned: Floats = np.zeros((len(gain), 1))
-    paid: Floats = earned
+    rows, dearest = np.arange(len(gain)), reduce(np.maximum, cost.T)
     ceiling: Floats | float = np.inf
-    for steps_left in reversed(range(gain.shape[1])):
-        offer, worth = best_offer(gain_per_cost(gain - earned, cost - paid), cost)
+    paid: Floats = np.zeros(len(gain))
+    extra_gain, extra_cost = gain, cost
+    while len(rows):
+        offer, worth = best_offer(gain_per_cost(extra_gain, extra_cost), extra_cost)
         moves = np.flatnonzero(worth > 0)
         rows, offer, worth = rows[moves], offer[moves], np.minimum(worth, ceiling)[moves]
-        yield rows, offer, worth, paid[moves, 0]
-        if steps_left:
-            earned, paid, ceiling = gain[moves, offer, None], cost[moves, offer, None], worth
-            gain, cost = gain.take(moves, axis=0), cost.take(moves, axis=0)
+        yield rows, offer, worth, paid[moves]
+        further = np.flatnonzero(cost[rows, offer] < dearest[rows])
+        rows, offer, ceiling = rows[further], offer[further], worth[further]
+        paid = cost[rows, offer]
+        extra_gain = gain[rows] - gain[rows, offer, None]
+        extra_cost = cost[rows] - paid[:, None]
 
 
 def _end_budget(blocks: Iterable[Options], caps: Caps, cut: Cut) -> Cut:

@@ -37,16 +37,16 @@ class Plan:
     def learnt(cls, send: Floats, graded: list[tuple[Ints, Floats]]) -> Self:
         """A random list of the same size, from every row, plus the gain over random that
         held-out choices made on their `graded` rows."""
-        weight = np.tile(send.mean(axis=0), (len(send), 1))
+        weight = np.tile(_shares(send), (len(send), 1))
         scale = len(send) / sum(len(rows) for rows, _ in graded)
-        shares = [choices.mean(axis=0) for _, choices in graded]
+        shares = [_shares(choices) for _, choices in graded]
         for (rows, choices), share in zip(graded, shares, strict=True):
             weight[rows] += scale * (choices - share)
         return cls(send, weight, tuple(float(share.sum()) for share in shares))
 
     @cached_property
     def shares(self) -> Floats:
-        return self.send.mean(axis=0)
+        return _shares(self.send)
 
     @property
     def share(self) -> float:
@@ -140,7 +140,7 @@ class Book:
     def best_sends(self, gain: Floats, cost: Floats, rows: Ints | slice = slice(None)) -> Floats:
         """Rows by offers: 1 where the best allocation within the caps sends the offer."""
         choice = allocate(gain, cost, self.caps(len(gain)), self.tiebreak[rows])
-        return (choice[:, None] == np.arange(1, self.offers + 1)).astype(float)
+        return np.eye(self.offers + 1)[:, 1:].take(choice, axis=0)
 
     def only(self, offer: int, chance: Floats | Mask) -> Floats:
         """Sends of one offer, with each row's `chance`."""
@@ -207,6 +207,10 @@ class Book:
         if self.truth is None:
             return None
         return plan.mean_of(self.prices.gain(self.truth)) - self.fixed_cost(plan)
+
+
+def _shares(send: Floats) -> Floats:
+    return np.einsum("ij->j", send) / len(send)  # much quicker than `mean` down few columns
 
 
 def _uniform(matrix: Floats) -> bool:
