@@ -1,3 +1,5 @@
+from pathlib import Path
+
 import pytest
 
 from analysis.errors import InputError
@@ -91,3 +93,12 @@ def test_recorded_settings_read_back():
 def test_repricing_cannot_change_the_fit():
     with pytest.raises(InputError, match="cannot be changed by re-pricing"):
         Study.parse(KEYS).repriced(outcome="visit")
+
+
+def test_a_format_1_study_keeps_its_meaning():
+    study = load_study(Path(__file__).parent / "formats/1/study.yml")
+    assert (study.control, study.sign, study.margin, study.value) == ("No", -1, 0.6, 240)
+    assert study.cost == {"Call": 2.5, "Letter": "postage"}
+    assert study.propensity == {"Call": 0.25, "Letter": "chance"}
+    assert study.settings()["discount"] == {"Call": "10%", "Letter": "5"}
+    assert (study.file.decimal, study.units.customers) == (",", "members")
