@@ -14,7 +14,7 @@ from analysis.stats.estimate import Estimate
 _EXPECTED_LEAD = 0.25
 _EXPECTED_LEAD_AMONG_OFFERS = 1.5
 _SAME_POLICY = 0.02
-"""A losing list that changes under this share of everyone's sends is no rival to it."""
+"""A losing list that differs from a simple policy by this share of everyone's sends is no rival."""
 
 
 @dataclass(frozen=True)
@@ -90,6 +90,6 @@ def list_wins(lead: Estimate, expected: float, profit: float, among_offers: bool
 
 
 def _adds_nothing(ours: Plan, everyone: Plan) -> bool:
-    """Whether the list is empty, or as good as the same as `everyone`."""
+    """Whether the list is as good as the same as `nobody` or as `everyone`."""
     changed = np.abs(ours.send - everyone.send).mean(axis=0).max()
-    return ours.share == 0 or bool(changed <= _SAME_POLICY * everyone.share)
+    return bool(min(ours.share, changed) <= _SAME_POLICY * everyone.share)

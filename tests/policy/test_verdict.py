@@ -168,3 +168,11 @@ def test_waves_with_different_splits_make_no_effect():
     raw = found.tables["ate"]["offers"]["offer"]["difference_in_means"]["estimate"]
     assert abs(found.effects["offer"].estimate) < 3 * found.effects["offer"].se < 0.15
     assert raw == pytest.approx(found.effects["offer"].estimate, abs=0.01)
+
+
+def test_a_losing_list_of_a_handful_does_not_keep_the_verdict_open(result):
+    gain = 0.5 * result.targets.uplift
+    priced = result.reprice(cost=gain.quantile(0.99), fixed_cost=5)
+    assert 0 < priced.policies["list"].share < 0.02
+    assert priced.policies["list"].profit.high > 0
+    assert (priced.verdict, priced.settled) == ("nobody", True)
