@@ -189,7 +189,7 @@ class Study(FitSettings, Economics):
         not_known_before = [
             ("treatment", self.treatment),
             ("outcome", self.outcome),
-            *(("funnel outcome", name) for name in self.funnel),
+            *(("funnel outcome", name) for name in self.funnel if name != self.outcome),
             *(("true effect", name) for name in truth),
         ]
         roles: dict[str, str] = {}
@@ -206,11 +206,10 @@ class Study(FitSettings, Economics):
 
     @model_validator(mode="after")
     def _keys_agree(self) -> Self:
-        for key in ("categorical", "labels"):
-            for name in getattr(self, key):
-                if name.casefold() not in map(str.casefold, self.features):
-                    hint = suggest(name, self.features)
-                    raise ValueError(f"{key}: {name!r} is not among the features. {hint}")
+        for name in self.categorical:
+            if name.casefold() not in map(str.casefold, self.features):
+                hint = suggest(name, self.features)
+                raise ValueError(f"categorical: {name!r} is not among the features. {hint}")
         if self.control.casefold() in map(str.casefold, self.offers):
             raise ValueError(f"{self.control!r} is the control, so remove it from offers")
         if self.blocks and self.propensity is not None:

@@ -50,3 +50,11 @@ def test_the_welfare_policy_comparisons(public_data, tmp_path):
         assert policies["everyone"].profit.estimate == pytest.approx(for_all, abs=0.0072 / 3)
         errors = policies[rule].profit.se, policies["everyone"].profit.se
         assert errors == pytest.approx((0.0045, 0.0072), rel=0.1)
+
+
+def test_the_fetched_study_takes_another_outcome_and_fewer_features(hillstrom):
+    result = analyze(hillstrom, evidence=False, outcome="visit", features=["womens"])
+    graded = result.held_out("Womens E-Mail").dropna()
+    high = graded.uplift > 0.04
+    assert graded.score[high].mean() == pytest.approx(0.073, abs=0.01)
+    assert graded.score[~high].mean() == pytest.approx(0.011, abs=0.01)
