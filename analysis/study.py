@@ -105,6 +105,11 @@ class FitSettings(_Section):
         return 1 if self.goal == "higher" else -1
 
     @property
+    def truth_columns(self) -> tuple[str, ...]:
+        names = self.truth.values() if isinstance(self.truth, dict) else [self.truth]
+        return tuple(filter(None, names))
+
+    @property
     def randomized(self) -> bool:
         return self.propensity != "estimate"
 
@@ -185,12 +190,11 @@ class Study(FitSettings, Economics):
 
     @model_validator(mode="after")
     def _one_role_each(self) -> Self:
-        truth = self.truth.values() if isinstance(self.truth, dict) else [self.truth]
         not_known_before = [
             ("treatment", self.treatment),
             ("outcome", self.outcome),
             *(("funnel outcome", name) for name in self.funnel if name != self.outcome),
-            *(("true effect", name) for name in truth),
+            *(("true effect", name) for name in self.truth_columns),
         ]
         roles: dict[str, str] = {}
         for role, name in [*not_known_before, ("id", self.id)]:

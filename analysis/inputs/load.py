@@ -42,9 +42,9 @@ def load_experiment(source: Source, settings: FitSettings) -> Experiment:
 
 
 def _columns(settings: FitSettings) -> list[str]:
-    truth = settings.truth.values() if isinstance(settings.truth, dict) else [settings.truth]
     names = [settings.treatment, settings.outcome, settings.id, *settings.features]
-    names += [*settings.funnel, *settings.blocks, *assignment.propensity_columns(settings), *truth]
+    names += [*settings.funnel, *settings.blocks, *assignment.propensity_columns(settings)]
+    names += settings.truth_columns
     return [name for name in names if name is not None]
 
 

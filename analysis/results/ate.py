@@ -25,15 +25,17 @@ def ate_table(fit: Fit) -> Table:
         }
 
     return {
-        "arms": {name: _arm(test.outcome[test.arm == arm]) for arm, name in enumerate(test.arms)},
+        "arms": {
+            name: arm_summary(test.outcome[test.arm == arm]) for arm, name in enumerate(test.arms)
+        },
         "offers": {name: effects(offer) for offer, name in enumerate(test.offers)},
     }
 
 
-def _arm(outcome: Floats) -> Table:
+def arm_summary(outcome: Floats) -> Table:
     return {
         "rows": len(outcome),
-        "mean": outcome.mean(),
-        "sd": outcome.std(ddof=1),
-        "nonzero_share": np.mean(outcome != 0),
+        "mean": float(outcome.mean()),
+        "sd": float(outcome.std(ddof=min(1, len(outcome) - 1))),
+        "nonzero_share": float(np.mean(outcome != 0)),
     }

@@ -1,7 +1,6 @@
 """drivers.json: which features go with a larger or smaller effect."""
 
 from dataclasses import asdict, dataclass
-from typing import Any
 
 import numpy as np
 from threadpoolctl import threadpool_limits
@@ -24,9 +23,9 @@ from analysis.fitting.explanation_inputs import bounded_with_every_arm, inverse_
 from analysis.fitting.propensity import CLIPPED_SHARE_LIMIT, EstimatedPropensity
 from analysis.fitting.sample import OutcomeModels, Sample
 from analysis.inputs.experiment import Feature
+from analysis.results.ate import arm_summary
+from analysis.results.tables import Table
 from analysis.stats.regression import Design
-
-Json = dict[str, Any]
 
 _REGRESSION_CELLS = 12_000_000
 _LEADING = 4
@@ -53,7 +52,7 @@ def drivers_table(
     forests: Forests | None,
     estimated_propensity: EstimatedPropensity | None,
     seed: int,
-) -> Json:
+) -> Table:
     """`scores` are the doubly robust scores of the effects, rows by offers."""
     limit = _REGRESSION_CELLS // (most_terms(features) + 5 * len(arms))
     used = bounded_with_every_arm(sample.arm, np.arange(len(sample)), limit, seed)
@@ -86,7 +85,7 @@ def drivers_table(
     }
 
 
-def _row_counts(analysed: int, regressions: int, forests: Forests | None) -> Json:
+def _row_counts(analysed: int, regressions: int, forests: Forests | None) -> Table:
     return {
         "analysed": analysed,
         "regressions": regressions,
@@ -95,20 +94,16 @@ def _row_counts(analysed: int, regressions: int, forests: Forests | None) -> Jso
     }
 
 
-def _arm(sample: Sample, arm: int) -> Json:
+def _arm(sample: Sample, arm: int) -> Table:
     outcome = sample.outcome[sample.arm == arm].astype(np.float64)
     nonzero = outcome[outcome != 0]
-    return {
-        "rows": len(outcome),
+    return arm_summary(outcome) | {
         "share": len(outcome) / len(sample),
-        "mean": float(outcome.mean()),
-        "sd": float(outcome.std(ddof=min(1, len(outcome) - 1))),
-        "nonzero_share": len(nonzero) / len(outcome),
         "nonzero_mean": float(nonzero.mean()) if len(nonzero) else None,
     }
 
 
-def _r_squared(arms: tuple[str, ...], rows: _Rows, means: Floats, estimated: bool) -> Json | None:
+def _r_squared(arms: tuple[str, ...], rows: _Rows, means: Floats, estimated: bool) -> Table | None:
     if not rows.features:
         return None
     sample = rows.sample
@@ -126,7 +121,7 @@ def _r_squared(arms: tuple[str, ...], rows: _Rows, means: Floats, estimated: boo
     }
 
 
-def _terms(features: tuple[Feature, ...], terms: Terms) -> Json:
+def _terms(features: tuple[Feature, ...], terms: Terms) -> Table:
     kept = {
         term.name: {
             "feature": features[term.feature].name,
@@ -150,7 +145,7 @@ def _terms(features: tuple[Feature, ...], terms: Terms) -> Json:
     return {"terms": kept, "left_out": left_out}
 
 
-def _overlap(arms: tuple[str, ...], estimated: EstimatedPropensity) -> Json:
+def _overlap(arms: tuple[str, ...], estimated: EstimatedPropensity) -> Table:
     return {
         "clip": estimated.clip,
         "clipped_share": estimated.clipped_share,
@@ -163,7 +158,7 @@ def _overlap(arms: tuple[str, ...], estimated: EstimatedPropensity) -> Json:
     }
 
 
-def _offer(rows: _Rows, offer: int, explanation: Explanation | None, seed: int) -> Json:
+def _offer(rows: _Rows, offer: int, explanation: Explanation | None, seed: int) -> Table:
     scores = np.ascontiguousarray(rows.scores[:, offer - 1])
     evening = arm_evening(rows.sample.arm, rows.sample.propensity, offer)
     terms = rows.terms
@@ -179,7 +174,7 @@ def _offer(rows: _Rows, offer: int, explanation: Explanation | None, seed: int) 
     }
 
 
-def _projection(projection: Projection | None) -> Json:
+def _projection(projection: Projection | None) -> Table:
     if projection is None:
         return {"projection": {}, "critical_value": None, "findings": [], "heterogeneity": None}
     table = {}
@@ -205,7 +200,7 @@ def _leading_features(terms: Terms, projection: Projection, ranked: dict[int, fl
     return list(dict.fromkeys(candidates))[:_LEADING]
 
 
-def _leading(rows: _Rows, place: int, scores: Floats, evening: Floats, offer: int) -> Json:
+def _leading(rows: _Rows, place: int, scores: Floats, evening: Floats, offer: int) -> Table:
     feature, terms, cluster = rows.features[place], rows.terms.of(place), rows.sample.cluster
     values = np.ascontiguousarray(rows.sample.x[:, place])
     groups = group_effects(feature, values, scores, evening, cluster)
@@ -228,7 +223,7 @@ def _leading(rows: _Rows, place: int, scores: Floats, evening: Floats, offer: in
     }
 
 
-def _forests(features: tuple[Feature, ...], explanation: Explanation) -> Json:
+def _forests(features: tuple[Feature, ...], explanation: Explanation) -> Table:
     names = [feature.name for feature in features]
     return {
         forest: {
@@ -239,7 +234,7 @@ def _forests(features: tuple[Feature, ...], explanation: Explanation) -> Json:
     }
 
 
-def _curve(features: tuple[Feature, ...], curve: Curve) -> Json:
+def _curve(features: tuple[Feature, ...], curve: Curve) -> Table:
     feature = features[curve.feature]
     values = [shown(feature, value) for value in curve.values]
     order = list(range(len(values)))
